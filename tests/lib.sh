@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# What every command test may use. A test runs in an empty folder, which is also $HOME, and fails
+# at the first command that does. `perf` is the binary under test; `upstream` is the peer.
+set -Eeuo pipefail
+trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+trap 'kill $(jobs -p) 2>/dev/null || true' EXIT
+
+PERF=$BUILD/perf
+UPSTREAM=${PERF_TEST_UPSTREAM:-/usr/bin/perf}
+export CORPUS=$PERF_TEST_SHARED/corpus
+
+perf() { "$PERF" "$@"; }
+upstream() { "$UPSTREAM" "$@"; }
+
+fail() {
+	echo "${BASH_SOURCE[-1]##*/}: $*" >&2
+	exit 1
+}
+
+skip() {
+	echo "$*"
+	exit 77
+}
+
+# Requirements. Each skips, with the reason, where it is not met.
+
+need_corpus() { [[ -d $CORPUS ]] || skip "no corpus at $CORPUS"; }
+need_program() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+need_upstream() { upstream --version >/dev/null 2>&1 || skip "upstream perf is not installed"; }
+need_root() { ((EUID == 0)) || skip "needs root"; }
+
+need_perf_events() {
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 2)) ||
+		skip "perf_event_paranoid forbids this user to measure"
+}
+
+# run COMMAND...: leaves its output in the files stdout and stderr, and its status in $status.
+run() {
+	status=0
+	"$@" >stdout 2>stderr || status=$?
+}
+
+assert_status() { ((status == $1)) || fail "exit status $status, not $1; stderr: $(<stderr)"; }
+assert_equal() { [[ $1 == "$2" ]] || fail "got '$1', expected '$2'"; }
+assert_empty() { [[ ! -s $1 ]] || fail "$1 is not empty: $(head "$1")"; }
+assert_same_files() { diff -u "$1" "$2" >.diff || fail "$1 and $2 differ: $(head -n 30 .diff)"; }
+# These two take a file and an extended regular expression.
+assert_matches() { grep -Eq -- "$2" "$1" || fail "no /$2/ in $1: $(head -n 30 "$1")"; }
+assert_lacks() { ! grep -E -- "$2" "$1" || fail "unwanted /$2/ in $1"; }
+
+# assert_between VALUE LOWEST HIGHEST
+assert_between() {
+	awk -v value="$1" -v low="$2" -v high="$3" \
+		'BEGIN { exit !(value ~ /[0-9]/ && value + 0 >= low && value + 0 <= high) }' ||
+		fail "'$1' is not between $2 and $3"
+}
+
+# assert_refused PATTERN ARGUMENT...: perf fails cleanly, and its message matches.
+assert_refused() {
+	local pattern=$1
+	shift
+	run perf "$@"
+	((status == 1 || status == 129)) || fail "perf $* gave status $status: $(<stderr)"
+	assert_matches stderr "$pattern"
+}
+
+# build_workload NAME [FLAG...]: compiles tests/workloads/NAME.c to ./NAME.
+build_workload() {
+	local name=$1
+	shift
+	cc -O2 -g -pthread -D_GNU_SOURCE -o "$name" "$ROOT/tests/workloads/$name.c" "$@"
+}

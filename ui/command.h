@@ -1,0 +1,50 @@
+/* What perf.c and a builtin-*.c agree on. */
+#pragma once
+
+#include "util/base/config.h"
+#include "util/base/message.h"
+#include "util/base/output.h"
+
+/* One run of one command. */
+struct invocation {
+	/* The words after the command's name. */
+	struct arguments arguments;
+	/* The whole command line as typed, from the program's name on. */
+	const struct string_list *command_line;
+	const struct config *config;
+	/* Every command, ending with NULL. */
+	const struct command *const *commands;
+	/* Standard output. perf.c flushes it when the command returns. */
+	struct output *out;
+	/* Whether stdout goes through the pager once invocation_page() is called. */
+	bool wants_pager;
+	/* What perf exits with if the command returns no error. */
+	int exit_status;
+	/* If not 0, perf ends by this signal instead, as a shell expects after Ctrl-C. */
+	int exit_signal;
+	/* The running pager, or 0. */
+	int pager_pid;
+};
+
+struct command {
+	const char *name;
+	/* One line for the list of commands. */
+	const char *summary;
+	struct error *(*run)(struct invocation *call);
+};
+
+/* Sends stdout through the pager, if it is a terminal. Call it just before printing. */
+void invocation_page(struct invocation *call);
+/* Waits for the user to leave the pager. */
+void invocation_end_paging(struct invocation *call);
+
+extern const struct command buildid_list_command;
+extern const struct command config_command;
+extern const struct command evlist_command;
+extern const struct command help_command;
+extern const struct command list_command;
+extern const struct command record_command;
+extern const struct command report_command;
+extern const struct command script_command;
+extern const struct command stat_command;
+extern const struct command version_command;

@@ -1,0 +1,60 @@
+#include "util/base/arena.h"
+
+#include "util/base/memory.h"
+
+#define SMALLEST_BLOCK 1024UL
+#define LARGEST_BLOCK (1UL << 20)
+
+struct arena_block {
+	struct arena_block *previous;
+	u64 bytes[];
+};
+
+static void add_block(struct arena *arena, size_t needed)
+{
+	size_t usual = MIN(MAX(arena->size, SMALLEST_BLOCK), LARGEST_BLOCK);
+	size_t size = MAX(usual, needed);
+	struct arena_block *block = xcalloc(1, sizeof(*block) + size);
+
+	block->previous = arena->blocks;
+	arena->blocks = block;
+	arena->next = (u8 *)block->bytes;
+	arena->available = size;
+	arena->size += size;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	size = ALIGN_UP(size, sizeof(u64));
+	if (!arena->next || size > arena->available)
+		add_block(arena, size);
+
+	void *memory = arena->next;
+
+	arena->next += size;
+	arena->available -= size;
+	return memory;
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+	void *copy = arena_alloc(arena, size);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(struct arena *arena, const char *text, size_t length)
+{
+	return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+void arena_release(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *block = arena->blocks;
+
+		arena->blocks = block->previous;
+		free(block);
+	}
+	*arena = (struct arena){ 0 };
+}

@@ -1,0 +1,31 @@
+/* The user's settings: sections of `name = value` lines, known as "section.name". */
+#pragma once
+
+#include "util/base/options.h"
+
+struct config_entry {
+	char *name;
+	char *value;
+	/* "file:line", for messages. */
+	char *origin;
+};
+
+/* In the order read; the last entry of a name wins. A zeroed config is empty. */
+struct config {
+	VECTOR(struct config_entry) entries;
+};
+
+/* Reads the system's file and then the user's, or only $PERF_CONFIG. */
+struct error *config_load(struct config *config) MUST_CHECK;
+void config_release(struct config *config);
+
+/* The setting's value, or NULL. */
+const char *config_get(const struct config *config, const char *name);
+/*
+ * Hands a setting, if it is there, to the parser that its option uses. Call it before parsing
+ * the command line, which then has the last word. An error names the file and line.
+ */
+struct error *config_apply(const struct config *config, const char *name, option_parser *parse,
+			   void *value) MUST_CHECK;
+struct error *config_apply_bool(const struct config *config, const char *name, bool *value)
+	MUST_CHECK;

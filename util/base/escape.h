@@ -1,0 +1,15 @@
+/* A profiled process chooses its own names. These keep any name inert in each kind of output. */
+#pragma once
+
+#include "util/base/output.h"
+
+/* Control characters and invalid UTF-8 become \xNN. */
+void escape_terminal(struct output *out, const char *text);
+/* The same, padded with spaces to `width` (see output.h). */
+void escape_terminal_padded(struct output *out, const char *text, int width);
+/* The same, keeping newlines and tabs. */
+void escape_terminal_lines(struct output *out, const char *text);
+/* A JSON string with its quotes. Invalid UTF-8 becomes U+FFFD. */
+void escape_json(struct output *out, const char *text);
+/* As for a terminal, and quoted if it holds `separator` or a quote. */
+void escape_csv(struct output *out, const char *text, const char *separator);

@@ -1,0 +1,154 @@
+#include "util/base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#define READ_CHUNK 4096
+
+void close_at(int *fd)
+{
+	int saved = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+	errno = saved;
+}
+
+int write_fully(int fd, const void *bytes, size_t size)
+{
+	for (const u8 *next = bytes; size;) {
+		ssize_t written = TEMP_FAILURE_RETRY(write(fd, next, size));
+
+		if (written < 0)
+			return errno;
+		next += written;
+		size -= written;
+	}
+	return 0;
+}
+
+struct error *file_open_regular(const char *path, int *fd, struct stat *status)
+{
+	/* Look first, since opening a device can have effects; look again, since paths change. */
+	if (stat(path, status))
+		return error_errno(errno, "cannot open '%s'", path);
+	if (S_ISREG(status->st_mode)) {
+		*fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+		if (*fd < 0)
+			return error_errno(errno, "cannot open '%s'", path);
+		if (!fstat(*fd, status) && S_ISREG(status->st_mode))
+			return NULL;
+		close_at(fd);
+	}
+	return error_new("'%s' is not a regular file", path);
+}
+
+struct error *file_check_owner(const char *path, const struct stat *status)
+{
+	if (status->st_uid == 0 || status->st_uid == geteuid())
+		return NULL;
+	return error_new("'%s' belongs to user %u, not to you or root", path, status->st_uid);
+}
+
+struct error *fd_read_all(int fd, const char *name, char **contents, size_t *size)
+{
+	AUTO_VECTOR VECTOR(char) text = { 0 };
+	ssize_t got;
+
+	do {
+		vector_reserve(&text, READ_CHUNK);
+		got = TEMP_FAILURE_RETRY(
+			read(fd, text.items + text.count, text.capacity - text.count));
+		if (got < 0)
+			return error_errno(errno, "cannot read '%s'", name);
+		text.count += got;
+	} while (got);
+
+	text.items[text.count] = '\0';
+	if (size)
+		*size = text.count;
+	*contents = TAKE(text.items);
+	return NULL;
+}
+
+struct error *file_read_all(const char *path, char **contents, size_t *size)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error_errno(errno, "cannot open '%s'", path);
+	return fd_read_all(fd, path, contents, size);
+}
+
+static PRINTF_LIKE(1, 0) char *read_value(const char *path_format, va_list arguments)
+{
+	AUTO_FREE char *path = xvasprintf(path_format, arguments);
+	AUTO_FREE char *contents = NULL;
+	OWNED(error) error = file_read_all(path, &contents, NULL);
+
+	if (contents)
+		return xstrdup(text_trim(contents));
+	errno = error->code;
+	return NULL;
+}
+
+char *file_read_value(const char *path_format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	char *value = read_value(path_format, arguments);
+	va_end(arguments);
+	return value;
+}
+
+bool file_read_number(s64 *number, const char *path_format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	AUTO_FREE char *value = read_value(path_format, arguments);
+	va_end(arguments);
+	return value && succeeded(parse_s64(value, number));
+}
+
+static int is_child(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") && strcmp(entry->d_name, "..");
+}
+
+struct error *directory_list(const char *path, struct string_list *names)
+{
+	AUTO_FREE struct dirent **entries = NULL;
+	int count = scandir(path, &entries, is_child, alphasort);
+
+	if (count < 0)
+		return error_errno(errno, "cannot list '%s'", path);
+	for (int i = 0; i < count; i++) {
+		string_list_add(names, entries[i]->d_name);
+		free(entries[i]);
+	}
+	return NULL;
+}
+
+struct error *directory_create(const char *path, mode_t mode)
+{
+	for (const char *end = path; *end;) {
+		end = strchrnul(end + 1, '/');
+		AUTO_FREE char *prefix = xstrndup(path, end - path);
+
+		if (mkdir(prefix, mode) && errno != EEXIST)
+			return error_errno(errno, "cannot create '%s'", prefix);
+	}
+	return NULL;
+}
+
+const char *sysfs_root(void)
+{
+	const char *root = secure_getenv("SYSFS_PATH");
+
+	return root && *root ? root : "/sys";
+}

@@ -1,0 +1,26 @@
+/*
+ * Allocation that cannot fail: exhausted memory aborts. A size that comes from a file is
+ * therefore checked against that file, or a stated limit, before it gets here.
+ */
+#pragma once
+
+#include <stdarg.h>
+
+#include "util/base/types.h"
+
+void *xmalloc(size_t size) __attribute__((returns_nonnull));
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+void *xmemdup(const void *bytes, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0)
+	__attribute__((returns_nonnull));
+
+/* A zeroed `type` on the heap. */
+#define NEW(type) ((type *)xcalloc(1, sizeof(type)))
+
+/* Frees the pointer stored at `slot`. */
+void free_at(void *slot);
+#define AUTO_FREE AUTO(free_at)

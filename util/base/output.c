@@ -1,0 +1,153 @@
+#include "util/base/output.h"
+
+#include "util/base/file.h"
+#include "util/base/memory.h"
+
+#define FD_BUFFER_SIZE (128UL << 10)
+#define LONGEST_NUMBER sizeof("-18446744073709551615")
+
+struct output output_to_fd(int fd)
+{
+	return (struct output){ .fd = fd, .has_fd = true };
+}
+
+static void drain(struct output *out)
+{
+	if (!out->failure)
+		out->failure = write_fully(out->fd, out->bytes, out->size);
+	out->size = 0;
+}
+
+struct error *output_flush(struct output *out)
+{
+	if (out->has_fd)
+		drain(out);
+	return out->failure ? error_errno(out->failure, "cannot write the output") : NULL;
+}
+
+void output_release(struct output *out)
+{
+	free(TAKE(out->bytes));
+	out->size = out->capacity = 0;
+}
+
+/* One byte beyond `size` always stays free, for a terminator. */
+void output_make_room(struct output *out, size_t size)
+{
+	if (out->has_fd)
+		drain(out);
+	if (size < out->capacity - out->size)
+		return;
+
+	size_t usual = out->has_fd ? FD_BUFFER_SIZE : MAX(out->capacity * 2, 64);
+
+	out->capacity = MAX(usual, out->size + size + 1);
+	out->bytes = xreallocarray(out->bytes, out->capacity, 1);
+}
+
+const char *output_text(struct output *out)
+{
+	*output_claim(out, 0) = '\0';
+	return out->bytes;
+}
+
+char *output_take(struct output *out)
+{
+	output_text(out);
+	out->size = out->capacity = 0;
+	return TAKE(out->bytes);
+}
+
+void output_vprintf(struct output *out, const char *format, va_list arguments)
+{
+	char *next = output_claim(out, 0);
+	size_t room = out->capacity - out->size;
+	va_list again;
+
+	va_copy(again, arguments);
+	int printed = vsnprintf(next, room, format, arguments);
+	size_t length = MAX(printed, 0);
+
+	if (length < room)
+		out->size += length;
+	else
+		vsnprintf(output_claim(out, length), length + 1, format, again);
+	va_end(again);
+}
+
+void output_printf(struct output *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	output_vprintf(out, format, arguments);
+	va_end(arguments);
+}
+
+static void put_field(struct output *out, const char *text, size_t length, int width)
+{
+	output_repeat(out, ' ', width - (s64)length);
+	output_bytes(out, text, length);
+	output_repeat(out, ' ', -(s64)width - (s64)length);
+}
+
+void output_padded(struct output *out, const char *text, int width)
+{
+	put_field(out, text, strlen(text), width);
+}
+
+/* Writes backwards from `end`, and returns the first digit. */
+static ALWAYS_INLINE char *format_digits(char *end, u64 value, unsigned int base)
+{
+	do {
+		*--end = "0123456789abcdef"[value % base];
+		value /= base;
+	} while (value);
+	return end;
+}
+
+void output_unsigned(struct output *out, u64 value, int width)
+{
+	char text[LONGEST_NUMBER], *end = text + sizeof(text);
+	char *start = format_digits(end, value, 10);
+
+	put_field(out, start, end - start, width);
+}
+
+void output_signed(struct output *out, s64 value, int width)
+{
+	char text[LONGEST_NUMBER], *end = text + sizeof(text);
+	char *start = format_digits(end, value < 0 ? -(u64)value : (u64)value, 10);
+
+	if (value < 0)
+		*--start = '-';
+	put_field(out, start, end - start, width);
+}
+
+void output_zero_padded(struct output *out, u64 value, int digits)
+{
+	char text[LONGEST_NUMBER], *end = text + sizeof(text);
+	char *start = format_digits(end, value, 10);
+
+	output_repeat(out, '0', digits - (end - start));
+	output_bytes(out, start, end - start);
+}
+
+void output_hex(struct output *out, u64 value, int width)
+{
+	char text[LONGEST_NUMBER], *end = text + sizeof(text);
+	char *start = format_digits(end, value, 16);
+
+	put_field(out, start, end - start, width);
+}
+
+void output_color(struct output *out, enum color color)
+{
+	static const char *const sequences[] = {
+		[COLOR_NONE] = "\033[m",      [COLOR_RED] = "\033[31m",	 [COLOR_GREEN] = "\033[32m",
+		[COLOR_MAGENTA] = "\033[35m", [COLOR_BLUE] = "\033[34m", [COLOR_BOLD] = "\033[1m",
+	};
+
+	if (out->color)
+		output_string(out, sequences[color]);
+}
