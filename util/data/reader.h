@@ -1,0 +1,37 @@
+/* A recording, from a file or a pipe, as one stream of decoded records in time order. */
+#pragma once
+
+#include "util/data/features.h"
+
+struct reader;
+
+struct reader_options {
+	/* "-" is stdin. NULL is stdin if that is a pipe, and else perf.data. */
+	const char *path;
+	/* Read a file that belongs to another user. */
+	bool force;
+	/* Give records as they are stored, not by time. */
+	bool file_order;
+};
+
+/* Reads the header. Of a pipe, that is every attribute and feature before the first other record.
+ */
+struct error *reader_open(const struct reader_options *options, struct reader **reader) MUST_CHECK;
+void reader_free(struct reader *reader);
+DEFINE_OWNED(reader);
+
+/*
+ * Sets `*record` to the next one, valid until the next call, or to NULL at the end. A fault in the
+ * file is returned, with its offset, only after every record that could be read.
+ */
+struct error *reader_next(struct reader *reader, const struct record **record) MUST_CHECK;
+
+/* Every event has a name. In a pipe, events and features may still be added while reading. */
+const struct event_list *reader_events(const struct reader *reader);
+const struct features *reader_features(const struct reader *reader);
+/* The event whose records carry `id`, or NULL. */
+const struct event *reader_event_by_id(const struct reader *reader, u64 id);
+
+/* For messages: the path, or "stdin". */
+const char *reader_name(const struct reader *reader);
+bool reader_is_pipe(const struct reader *reader);

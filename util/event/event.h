@@ -1,0 +1,94 @@
+/* An event is one thing that is counted or sampled, whether typed by a user or read from a file. */
+#pragma once
+
+#include "util/base/id-set.h"
+#include "util/base/vector.h"
+#include "util/event/abi.h"
+
+struct tep_event;
+
+/* Events that perf measures itself, with no counter in the kernel. */
+enum tool_event {
+	TOOL_NONE,
+	TOOL_DURATION_TIME,
+	TOOL_USER_TIME,
+	TOOL_SYSTEM_TIME
+};
+
+/* An event owns its strings. Those that do not apply are NULL. */
+struct event {
+	/* Its place in its list. */
+	u32 index;
+	/* As typed, with modifiers, or as the recording names it. */
+	char *name;
+	struct event_attr attr;
+	/* The first event of its group, which is itself if it stands alone. Members follow it. */
+	struct event *leader;
+	/* On a leader: how many events the group has, itself included. */
+	u32 group_size;
+	/* On a leader: the name in `name{a,b}`. */
+	char *group_name;
+	/* The ids that its records carry, one for each descriptor. */
+	u64_vector ids;
+	/* The fields of a recorded tracepoint. The recording owns them. */
+	struct tep_event *format;
+
+	enum tool_event tool;
+	/* The PMU in sysfs, and the only CPUs that it may be opened on, if it names any. */
+	char *pmu;
+	struct id_set cpus;
+	/* A count times `scale` is in `unit`. */
+	double scale;
+	char *unit;
+	/* A tracepoint filter for the kernel. */
+	char *filter;
+
+	/* What the user said of this event alone, which a command's options must leave be. */
+	struct {
+		/* u, k or h: a refusal must not be met by narrowing the event to user space. */
+		bool privilege;
+		/* G or H. */
+		bool guest;
+		/* period= or freq=, which the attribute holds. */
+		bool rate;
+		/* inherit or no-inherit, which the attribute holds. */
+		bool inherit;
+		/* :P, the highest precise_ip that the PMU accepts. */
+		bool most_precise;
+		/* :S, samples carry the group's counts. */
+		bool sample_read;
+		/* :W, the group may be split if it does not fit. */
+		bool weak_group;
+		/* call-graph= and stack-size=, as --call-graph would take them: "dwarf,8192". */
+		char *call_graph;
+		/* branch_type=, as -j would take it. */
+		char *branch_filter;
+		/* time=0 */
+		bool no_time;
+	} asked;
+};
+
+/* A vector of events that it owns. They never move. A zeroed list is empty. */
+struct event_list {
+	struct event **items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Appends an event that stands alone, with a scale of 1. `name` may be NULL until it is known. */
+struct event *event_list_add(struct event_list *list, const char *name,
+			     const struct event_attr *attr);
+void event_list_release(struct event_list *list);
+
+void event_rename(struct event *event, const char *name);
+
+static inline bool event_is_leader(const struct event *event)
+{
+	return event->leader == event;
+}
+
+/* The software event that counts nothing, and only carries mmap, comm and task records. */
+static inline bool event_is_dummy(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
+}

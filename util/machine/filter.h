@@ -1,0 +1,18 @@
+/* Which samples a command looks at. A zeroed filter passes them all. */
+#pragma once
+
+#include "util/base/options.h"
+
+struct sample_filter {
+	/* An entry "file://PATH" stands for the lines of that file. */
+	struct string_list comms;
+	struct string_list objects;
+	struct string_list symbols;
+	struct id_set pids;
+	struct id_set tids;
+	struct id_set cpus;
+	/* As --time takes it. */
+	const char *time;
+};
+
+void sample_filter_release(struct sample_filter *filter);

@@ -1,0 +1,38 @@
+/*
+ * The recorded machine as it was at each moment: its threads, their names and their address
+ * spaces. Records go in in time order; addresses come out as frames and stacks.
+ */
+#pragma once
+
+#include "util/data/features.h"
+#include "util/machine/stacks.h"
+
+struct machine;
+
+/* It stays valid until the next record is applied. */
+struct thread {
+	s32 pid;
+	s32 tid;
+	/* Its present name, for machine_string(). */
+	u32 comm;
+	struct address_space *space;
+};
+
+/* `features` must outlive the machine. */
+struct error *machine_new(const struct symbol_options *options, const struct features *features,
+			  struct machine **machine) MUST_CHECK;
+void machine_free(struct machine *machine);
+
+/* Takes in a record that is not a sample. */
+void machine_apply(struct machine *machine, const struct record *record);
+
+/* A thread that was never announced is made up, and named ":tid". */
+struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid);
+const char *machine_string(const struct machine *machine, u32 id);
+
+struct stack_table *machine_stacks(struct machine *machine);
+frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
+/* For an address of unknown mode, such as a branch target or a data address. */
+frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
+/* The sample's call chain, or STACK_EMPTY if it has none. */
+stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample);

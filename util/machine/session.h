@@ -1,0 +1,77 @@
+/* The one way from a recording to a consumer: reader, machine, filter, resolved sample. */
+#pragma once
+
+#include "util/base/config.h"
+#include "util/data/reader.h"
+#include "util/machine/filter.h"
+#include "util/machine/machine.h"
+
+struct session_options {
+	/* Its `force` holds for symbols too. */
+	struct reader_options input;
+	struct symbol_options symbols;
+	struct sample_filter filter;
+};
+
+/* Takes in the settings that every reading command obeys. */
+struct error *session_options_configure(struct session_options *options,
+					const struct config *config) MUST_CHECK;
+void session_options_release(struct session_options *options);
+
+/* Rows for an option table. The filter's letters differ between commands, so it has none. */
+#define INPUT_OPTIONS(input)                                                                      \
+	OPTION_STRING('i', "input", &(input)->path, "file", "the recording to read; - is stdin"), \
+		OPTION_FLAG('f', "force", &(input)->force,                                        \
+			    "read files that belong to other users")
+#define SYMBOL_OPTIONS(symbols)                                                                    \
+	OPTION_STRING('k', "vmlinux", &(symbols)->vmlinux, "file", "the recorded kernel's image"), \
+		OPTION_STRING(0, "kallsyms", &(symbols)->kallsyms, "file",                         \
+			      "a copy of the recorded kernel's /proc/kallsyms"),                   \
+		OPTION_STRING(0, "symfs", &(symbols)->symfs, "directory",                          \
+			      "look for binaries under here"),                                     \
+		OPTION_FLAG(0, "no-demangle", &(symbols)->no_demangle,                             \
+			    "show symbols as they are stored")
+
+/* A sample in its place on the machine. It is valid during the call that is given it. */
+struct resolved_sample {
+	/* A sample that reads a group arrives once for each member, with its event and period. */
+	const struct sample *sample;
+	const struct record *record;
+	struct thread *thread;
+	/* Where the instruction pointer was. For the callers, ask machine_stack(). */
+	frame_id frame;
+	/* The filter rejects it; see consumer.wants_filtered. */
+	bool filtered;
+};
+
+/* Each function may be NULL. An error from one ends the run. */
+struct consumer {
+	struct error *(*take_sample)(void *state, const struct resolved_sample *sample);
+	/* Every record as it is stored, samples too, once the machine has taken it in. */
+	struct error *(*take_record)(void *state, const struct record *record);
+	void *state;
+	/* Also take the samples that only the names filter rejects, as shares of a whole need. */
+	bool wants_filtered;
+};
+
+struct session {
+	struct reader *reader;
+	struct machine *machine;
+	/* Samples that the kernel could not deliver, so far. */
+	u64 lost_samples;
+};
+
+/* `options` must outlive the session. */
+struct error *session_open(const struct session_options *options, struct session **session)
+	MUST_CHECK;
+void session_free(struct session *session);
+DEFINE_OWNED(session);
+
+/*
+ * Reads to the end, and warns of lost data. After an error the consumer still has all that could
+ * be read: show it, then return the error.
+ */
+struct error *session_run(struct session *session, const struct consumer *consumer) MUST_CHECK;
+
+/* Whether --time and the CPU filter pass a record that is not a sample. */
+bool session_selects(const struct session *session, const struct sample_id *id);
