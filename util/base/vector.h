@@ -61,8 +61,8 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 #define vector_last(vector) (&(vector)->items[(vector)->count - 1])
 
 /* Declares `item`, a pointer to each item in turn. */
-#define vector_for_each(item, vector)                                  \
-	for (__typeof__ (&(vector)->items[0])(item) = (vector)->items; \
+#define vector_for_each(item, vector)                                \
+	for (__typeof__(*(vector)->items) *(item) = (vector)->items; \
 	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 #define vector_sort(vector, compare)                                                      \
