@@ -31,6 +31,13 @@ static inline u64 words_at(struct words words, size_t index)
 	return unlikely(words.swapped) ? __builtin_bswap64(word) : word;
 }
 
+/* The words from `first` on. */
+static inline struct words words_from(struct words words, u32 first)
+{
+	return (struct words){ words.bytes + first * sizeof(u64), words.count - first,
+			       words.swapped };
+}
+
 /* `offset` is where `bytes` lie in their file, for messages. */
 static inline struct cursor cursor_over(const void *bytes, size_t size, u64 offset, bool swapped)
 {

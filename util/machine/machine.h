@@ -6,17 +6,9 @@
 
 #include "util/data/features.h"
 #include "util/machine/stacks.h"
+#include "util/machine/threads.h"
 
 struct machine;
-
-/* It stays valid until the next record is applied. */
-struct thread {
-	s32 pid;
-	s32 tid;
-	/* Its present name, for machine_string(). */
-	u32 comm;
-	struct address_space *space;
-};
 
 /* `features` must outlive the machine. */
 struct error *machine_new(const struct symbol_options *options, const struct features *features,
@@ -28,8 +20,10 @@ void machine_apply(struct machine *machine, const struct record *record);
 
 /* A thread that was never announced is made up, and named ":tid". */
 struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid);
+/* The text of a thread's `comm`. */
 const char *machine_string(const struct machine *machine, u32 id);
 
+struct object_set *machine_objects(struct machine *machine);
 struct stack_table *machine_stacks(struct machine *machine);
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
 /* For an address of unknown mode, such as a branch target or a data address. */

@@ -3,8 +3,7 @@
 
 #include "util/base/config.h"
 #include "util/data/reader.h"
-#include "util/machine/filter.h"
-#include "util/machine/machine.h"
+#include "util/machine/selection.h"
 
 struct session_options {
 	/* Its `force` holds for symbols too. */
@@ -57,8 +56,17 @@ struct consumer {
 struct session {
 	struct reader *reader;
 	struct machine *machine;
-	/* Samples that the kernel could not deliver, so far. */
+	struct selection selection;
+	/* So far: the samples read, and those that the kernel could not deliver. */
+	u64 samples;
 	u64 lost_samples;
+
+	/* A recorder may report one loss twice: as it happens, and in its closing totals. */
+	u64 lost_in_rings;
+	u64 lost_by_events;
+	/* The last reading of each counter that samples carry. */
+	struct intern_table counters;
+	u64_vector readings;
 };
 
 /* `options` must outlive the session. */

@@ -1,0 +1,30 @@
+/* What is mapped where, in one process or in the kernel. A zeroed address space is empty. */
+#pragma once
+
+#include "util/base/vector.h"
+
+struct mapping {
+	u64 start;
+	/* The first address past it. */
+	u64 end;
+	/* The position in its object of the byte at `start`. */
+	u64 position;
+	/* See mapped-files.h. */
+	u32 file;
+};
+
+struct address_space {
+	/* In order of address, and never overlapping. */
+	VECTOR(struct mapping) mappings;
+	/* The mapping found last, which is most often the one wanted next. */
+	size_t recent;
+};
+
+/* A new mapping splits or replaces whatever it overlaps. */
+void address_space_map(struct address_space *space, const struct mapping *mapping);
+void address_space_unmap(struct address_space *space, u64 start, u64 end);
+/* The mapping that holds `address`, valid until the next change; or NULL. */
+const struct mapping *address_space_find(struct address_space *space, u64 address);
+
+void address_space_copy(struct address_space *to, const struct address_space *from);
+void address_space_release(struct address_space *space);

@@ -1,0 +1,253 @@
+#include "util/machine/machine.h"
+
+#include "util/machine/chain-cache.h"
+#include "util/machine/mapped-files.h"
+
+struct machine {
+	struct mapped_files files;
+	struct thread_table threads;
+	struct address_space kernel;
+	struct stack_table stacks;
+	struct chain_cache chains;
+	/* Scratch space for one call chain. */
+	u64_vector addresses;
+	u32_vector frames;
+};
+
+struct error *machine_new(const struct symbol_options *options, const struct features *features,
+			  struct machine **result)
+{
+	struct machine *machine = NEW(struct machine);
+	struct error *error = mapped_files_init(&machine->files, options, features);
+
+	stack_table_init(&machine->stacks);
+	if (error)
+		machine_free(machine);
+	else
+		*result = machine;
+	return error;
+}
+
+void machine_free(struct machine *machine)
+{
+	if (!machine)
+		return;
+	mapped_files_release(&machine->files);
+	thread_table_release(&machine->threads);
+	address_space_release(&machine->kernel);
+	stack_table_release(&machine->stacks);
+	chain_cache_release(&machine->chains);
+	vector_release(&machine->addresses);
+	vector_release(&machine->frames);
+	free(machine);
+}
+
+static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_record *record)
+{
+	if (cpu_mode == PERF_RECORD_MISC_KERNEL) {
+		struct mapping mapping = mapped_files_add_kernel(&machine->files, record);
+
+		address_space_map(&machine->kernel, &mapping);
+		chain_cache_release(&machine->chains);
+	} else if (cpu_mode != PERF_RECORD_MISC_GUEST_KERNEL) {
+		struct mapping mapping = mapped_files_add_user(&machine->files, record);
+
+		thread_table_map(&machine->threads,
+				 machine_thread(machine, record->pid, record->tid), &mapping);
+	}
+}
+
+static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *record)
+{
+	struct mapping mapping = mapped_files_add_ksymbol(&machine->files, record);
+
+	if (record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)
+		address_space_unmap(&machine->kernel, mapping.start, mapping.end);
+	else
+		address_space_map(&machine->kernel, &mapping);
+	chain_cache_release(&machine->chains);
+}
+
+void machine_apply(struct machine *machine, const struct record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		apply_mmap(machine, record->misc & PERF_RECORD_MISC_CPUMODE_MASK, &record->mmap);
+		break;
+	case PERF_RECORD_COMM:
+		thread_table_rename(&machine->threads, &record->comm);
+		break;
+	case PERF_RECORD_FORK:
+		thread_table_fork(&machine->threads, &record->task,
+				  !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+		break;
+	case PERF_RECORD_EXIT:
+		thread_table_exit(&machine->threads, &record->task);
+		break;
+	case PERF_RECORD_KSYMBOL:
+		apply_ksymbol(machine, &record->ksymbol);
+		break;
+	case RECORD_HEADER_BUILD_ID:
+		mapped_files_note_build_id(&machine->files, &record->build_id);
+		break;
+	default:
+		break;
+	}
+}
+
+struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid)
+{
+	return thread_table_find(&machine->threads, pid, tid);
+}
+
+const char *machine_string(const struct machine *machine, u32 id)
+{
+	return string_pool_get(&machine->threads.names, id);
+}
+
+struct object_set *machine_objects(struct machine *machine)
+{
+	return machine->files.objects;
+}
+
+struct stack_table *machine_stacks(struct machine *machine)
+{
+	return &machine->stacks;
+}
+
+static frame_id locate(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address,
+		       bool is_return)
+{
+	struct frame frame = { .position = address, .cpu_mode = cpu_mode, .is_return = is_return };
+	const struct mapping *mapping = NULL;
+
+	if (cpu_mode == PERF_RECORD_MISC_USER)
+		mapping = address_space_find(&thread->process->space, address);
+	else if (cpu_mode == PERF_RECORD_MISC_KERNEL)
+		mapping = address_space_find(&machine->kernel, address);
+	if (mapping) {
+		frame.object = mapped_files_object(&machine->files, mapping->file);
+		frame.position = address - mapping->start + mapping->position;
+	}
+	return frame_intern(&machine->stacks, &frame);
+}
+
+frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address)
+{
+	return locate(machine, thread, cpu_mode, address, false);
+}
+
+frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address)
+{
+	bool in_kernel = !address_space_find(&thread->process->space, address) &&
+			 address_space_find(&machine->kernel, address);
+
+	return machine_frame(machine, thread,
+			     in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
+}
+
+static bool is_marker(u64 word)
+{
+	return word >= (u64)PERF_CONTEXT_MAX;
+}
+
+static u8 mode_after(u64 marker, u8 mode)
+{
+	switch (marker) {
+	case (u64)PERF_CONTEXT_HV:
+		return PERF_RECORD_MISC_HYPERVISOR;
+	case (u64)PERF_CONTEXT_KERNEL:
+		return PERF_RECORD_MISC_KERNEL;
+	case (u64)PERF_CONTEXT_USER:
+		return PERF_RECORD_MISC_USER;
+	case (u64)PERF_CONTEXT_GUEST_KERNEL:
+		return PERF_RECORD_MISC_GUEST_KERNEL;
+	case (u64)PERF_CONTEXT_GUEST_USER:
+		return PERF_RECORD_MISC_GUEST_USER;
+	default:
+		return mode;
+	}
+}
+
+/* `words` are what follows a chain's leaf, which ran in `mode`. */
+static stack_id resolve_callers(struct machine *machine, struct thread *thread, u8 mode,
+				struct words words)
+{
+	stack_id stack = STACK_EMPTY;
+	bool is_return = true;
+
+	machine->frames.count = 0;
+	for (u32 i = 0; i < words.count; i++) {
+		u64 word = words_at(words, i);
+
+		if (is_marker(word))
+			mode = mode_after(word, mode);
+		else
+			vector_push(&machine->frames,
+				    locate(machine, thread, mode, word, is_return));
+		/* A context opens with the place where it was interrupted, which is exact. */
+		is_return = !is_marker(word);
+	}
+	for (size_t i = machine->frames.count; i--;)
+		stack = stack_push(&machine->stacks, stack, machine->frames.items[i]);
+	return stack;
+}
+
+/* The leaf varies from sample to sample and its callers seldom do, so only they are cached. */
+static stack_id resolve_chain(struct machine *machine, struct thread *thread, struct words chain)
+{
+	u8 mode = PERF_RECORD_MISC_USER;
+	u32 leaf = 0;
+
+	while (leaf < chain.count && is_marker(words_at(chain, leaf)))
+		mode = mode_after(words_at(chain, leaf++), mode);
+	if (leaf == chain.count)
+		return STACK_EMPTY;
+
+	struct chain_key key = {
+		.circumstances = thread->process->layout << 8 | mode << 1 | chain.swapped,
+		.words = words_from(chain, leaf + 1),
+	};
+	stack_id callers = chain_cache_find(&machine->chains, &key);
+
+	if (callers == ID_NONE) {
+		callers = resolve_callers(machine, thread, mode, key.words);
+		chain_cache_add(&machine->chains, &key, callers);
+	}
+	return stack_push(&machine->stacks, callers,
+			  machine_frame(machine, thread, mode, words_at(chain, leaf)));
+}
+
+/* With --call-graph lbr the CPU keeps the user half of the stack, as the calls not yet returned. */
+static struct words join_branch_stack(struct machine *machine, const struct sample *sample)
+{
+	u64_vector *chain = &machine->addresses;
+
+	chain->count = 0;
+	for (u32 i = 0; i < sample->callchain.count; i++) {
+		u64 word = words_at(sample->callchain, i);
+
+		if (word == (u64)PERF_CONTEXT_USER)
+			break;
+		vector_push(chain, word);
+	}
+	vector_push(chain, PERF_CONTEXT_USER);
+	vector_push(chain, branch_stack_at(&sample->branches, 0).to);
+	for (u32 i = 0; i < sample->branches.count; i++) {
+		/* These are the calls themselves, and so as exact as the start of a context. */
+		vector_push(chain, PERF_CONTEXT_USER);
+		vector_push(chain, branch_stack_at(&sample->branches, i).from);
+	}
+	return (struct words){ (const u8 *)chain->items, chain->count, false };
+}
+
+stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample)
+{
+	bool has_call_stack = sample->branches.count && (sample->event->attr.branch_sample_type &
+							 PERF_SAMPLE_BRANCH_CALL_STACK);
+
+	return resolve_chain(machine, thread,
+			     has_call_stack ? join_branch_stack(machine, sample)
+					    : sample->callchain);
+}

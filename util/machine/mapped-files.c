@@ -1,0 +1,215 @@
+#include "util/machine/mapped-files.h"
+
+#include <sys/mman.h>
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+enum file_kind {
+	FILE_ON_DISK,
+	FILE_JIT,
+	FILE_KERNEL,
+	FILE_MODULE,
+	FILE_KSYMBOL
+};
+
+struct mapped_file {
+	u32 kind;
+	u32 path;
+	union {
+		u64 jit_pid;
+		u64 kernel_reference_address;
+		u64 module_address;
+		u64 ksymbol_size;
+	};
+	u64 inode;
+	u64 inode_generation;
+	u32 major;
+	u32 minor;
+	struct build_id build_id;
+	u8 padding[3];
+};
+
+static bool is_module_path(const char *path)
+{
+	return strstr(path, ".ko") || (*path == '[' && !text_after(path, KERNEL_PATH));
+}
+
+void mapped_files_note_build_id(struct mapped_files *files, const struct build_id_record *record)
+{
+	if (record->cpu_mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+	    record->cpu_mode == PERF_RECORD_MISC_GUEST_USER)
+		return;
+	/* The kernel is listed under the path of its vmlinux when the recorder found one. */
+	if (record->cpu_mode == PERF_RECORD_MISC_KERNEL && !is_module_path(record->path) &&
+	    !text_after(record->path, "bpf_"))
+		files->kernel_build_id = record->id;
+	else
+		*vector_slot(&files->build_ids, string_pool_intern(&files->paths, record->path)) =
+			record->id;
+}
+
+struct error *mapped_files_init(struct mapped_files *files, const struct symbol_options *options,
+				const struct features *features)
+{
+	*files = (struct mapped_files){ .features = features };
+	vector_for_each (record, &features->build_ids)
+		mapped_files_note_build_id(files, record);
+	return object_set_new(options, &files->objects);
+}
+
+void mapped_files_release(struct mapped_files *files)
+{
+	object_set_free(files->objects);
+	intern_table_release(&files->files);
+	vector_release(&files->known_objects);
+	string_pool_release(&files->paths);
+	vector_release(&files->build_ids);
+}
+
+static struct mapping mapping_of(struct mapped_files *files, const struct mapped_file *file,
+				 u64 start, u64 length, u64 position)
+{
+	u32 id = intern(&files->files, file, sizeof(*file));
+
+	(void)vector_slot(&files->known_objects, id);
+	return (struct mapping){ start, start + MIN(length, U64_MAX - start), position, id };
+}
+
+static struct mapped_file file_of(struct mapped_files *files, enum file_kind kind,
+				  const struct mmap_record *record)
+{
+	return (struct mapped_file){
+		.kind = kind,
+		.path = string_pool_intern(&files->paths, record->path),
+		.inode = record->inode,
+		.inode_generation = record->inode_generation,
+		.major = record->major,
+		.minor = record->minor,
+		.build_id = record->build_id,
+	};
+}
+
+static bool is_anonymous(const struct mmap_record *record)
+{
+	static const char *const prefixes[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[anon:", "[heap]", "[stack",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (text_after(record->path, prefixes[i]))
+			return true;
+	return false;
+}
+
+struct mapping mapped_files_add_user(struct mapped_files *files, const struct mmap_record *record)
+{
+	struct mapped_file file = file_of(files, FILE_ON_DISK, record);
+	u64 position = record->file_offset;
+
+	if (is_anonymous(record)) {
+		position = record->start;
+		if (record->protection & PROT_EXEC)
+			file = (struct mapped_file){ .kind = FILE_JIT, .jit_pid = record->pid };
+	} else if (!strcmp(record->path, "[vdso]")) {
+		/* Some kernels report its address as its offset. */
+		position = 0;
+	}
+	return mapping_of(files, &file, record->start, record->length, position);
+}
+
+struct mapping mapped_files_add_kernel(struct mapped_files *files, const struct mmap_record *record)
+{
+	if (is_module_path(record->path)) {
+		struct mapped_file module = file_of(files, FILE_MODULE, record);
+
+		module.module_address = record->start;
+		return mapping_of(files, &module, record->start, record->length, 0);
+	}
+
+	struct mapped_file kernel = file_of(files, FILE_KERNEL, record);
+
+	/* An alias of kernel code, such as the entry trampoline, gives its origin as its offset. */
+	if (!text_after(record->path, KERNEL_PATH))
+		return mapping_of(files, &kernel, record->start, record->length,
+				  record->file_offset);
+	kernel.kernel_reference_address = record->file_offset;
+	/* Under kptr_restrict the recorder saw only zeroes, so the kernel may be anywhere. */
+	return mapping_of(files, &kernel, record->start, record->length ? record->length : U64_MAX,
+			  record->start);
+}
+
+struct mapping mapped_files_add_ksymbol(struct mapped_files *files,
+					const struct ksymbol_record *record)
+{
+	struct mapped_file file = {
+		.kind = FILE_KSYMBOL,
+		.path = string_pool_intern(&files->paths, record->name),
+		.ksymbol_size = record->length,
+	};
+
+	return mapping_of(files, &file, record->address, record->length, 0);
+}
+
+static struct file_identity identify(struct mapped_files *files, const struct mapped_file *file)
+{
+	return (struct file_identity){
+		.path = string_pool_get(&files->paths, file->path),
+		.build_id = file->build_id.size ? file->build_id
+						: *vector_slot(&files->build_ids, file->path),
+		.major = file->major,
+		.minor = file->minor,
+		.inode = file->inode,
+		.inode_generation = file->inode_generation,
+	};
+}
+
+static struct object *find_kernel(struct mapped_files *files, const struct mapped_file *file)
+{
+	struct kernel_identity kernel = {
+		.build_id = file->build_id.size ? file->build_id : files->kernel_build_id,
+		.release = files->features->os_release,
+		.hostname = files->features->hostname,
+		.reference_symbol =
+			text_after(string_pool_get(&files->paths, file->path), KERNEL_PATH),
+		.reference_address = file->kernel_reference_address,
+	};
+
+	return object_set_kernel(files->objects, &kernel);
+}
+
+/* Modules take their names from the kernel's symbols, so it has to be known first. */
+static void introduce_kernel(struct mapped_files *files)
+{
+	const struct mapped_file *all = intern_keys(&files->files);
+
+	for (u32 id = 0; id < intern_count(&files->files); id++) {
+		if (all[id].kind == FILE_KERNEL) {
+			find_kernel(files, &all[id]);
+			return;
+		}
+	}
+}
+
+static struct object *find_object(struct mapped_files *files, const struct mapped_file *file)
+{
+	if (file->kind == FILE_JIT)
+		return object_set_jit(files->objects, (s32)file->jit_pid);
+	if (file->kind == FILE_KERNEL)
+		return find_kernel(files, file);
+
+	struct file_identity identity = identify(files, file);
+
+	if (file->kind == FILE_KSYMBOL)
+		return object_set_ksymbol(files->objects, identity.path, file->ksymbol_size);
+	if (file->kind == FILE_ON_DISK)
+		return object_set_file(files->objects, &identity);
+	introduce_kernel(files);
+	return object_set_module(files->objects, &identity, file->module_address);
+}
+
+struct object *mapped_files_find_object(struct mapped_files *files, u32 file)
+{
+	const struct mapped_file *all = intern_keys(&files->files);
+
+	return files->known_objects.items[file] = find_object(files, &all[file]);
+}

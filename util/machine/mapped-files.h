@@ -1,0 +1,45 @@
+/*
+ * What mapping records name: files, anonymous code, the kernel and its modules. Each becomes an
+ * object only when an address first falls in it. Most never do, and in a pipe a file's build-id
+ * may arrive after its mapping.
+ */
+#pragma once
+
+#include "util/base/intern.h"
+#include "util/data/features.h"
+#include "util/machine/address-space.h"
+#include "util/symbol/object.h"
+
+struct mapped_files {
+	struct object_set *objects;
+	const struct features *features;
+	struct intern_table files;
+	/* By file; NULL until asked for. */
+	VECTOR(struct object *) known_objects;
+	struct string_pool paths;
+	/* By path. */
+	VECTOR(struct build_id) build_ids;
+	struct build_id kernel_build_id;
+};
+
+struct error *mapped_files_init(struct mapped_files *files, const struct symbol_options *options,
+				const struct features *features) MUST_CHECK;
+void mapped_files_release(struct mapped_files *files);
+
+void mapped_files_note_build_id(struct mapped_files *files, const struct build_id_record *record);
+
+/* Each gives the mapping that a record describes. */
+struct mapping mapped_files_add_user(struct mapped_files *files, const struct mmap_record *record);
+struct mapping mapped_files_add_kernel(struct mapped_files *files,
+				       const struct mmap_record *record);
+struct mapping mapped_files_add_ksymbol(struct mapped_files *files,
+					const struct ksymbol_record *record);
+
+struct object *mapped_files_find_object(struct mapped_files *files, u32 file);
+
+static inline struct object *mapped_files_object(struct mapped_files *files, u32 file)
+{
+	struct object *object = files->known_objects.items[file];
+
+	return likely(object) ? object : mapped_files_find_object(files, file);
+}

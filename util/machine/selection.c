@@ -1,0 +1,127 @@
+#include "util/machine/selection.h"
+
+#include "util/base/file.h"
+
+enum verdict {
+	NOT_JUDGED,
+	SELECTED,
+	REJECTED
+};
+
+static struct error *add_lines(struct string_pool *names, const char *path)
+{
+	AUTO_FREE char *contents = NULL;
+
+	TRY(file_read_all(path, &contents, NULL));
+
+	struct line_reader lines = line_reader_over(contents);
+	const char *line = line_reader_next(&lines);
+
+	if (!line)
+		return error_new("'%s' lists no names", path);
+	for (; line; line = line_reader_next(&lines))
+		string_pool_intern(names, line);
+	return NULL;
+}
+
+static struct error *add_names(struct string_pool *names, const struct string_list *list)
+{
+	vector_for_each (entry, list) {
+		const char *path = text_after(*entry, "file://");
+
+		if (path)
+			TRY(add_lines(names, path));
+		else
+			string_pool_intern(names, *entry);
+	}
+	return NULL;
+}
+
+struct error *selection_init(struct selection *selection, const struct sample_filter *filter,
+			     struct machine *machine, const struct features *features)
+{
+	struct time_range whole = { features->first_sample_time, features->last_sample_time };
+
+	*selection = (struct selection){ .filter = filter, .machine = machine };
+	if (filter->time)
+		TRY(time_ranges_parse(&selection->times, filter->time, whole));
+	TRY(add_names(&selection->comms, &filter->comms));
+	TRY(add_names(&selection->objects, &filter->objects));
+	return add_names(&selection->symbols, &filter->symbols);
+}
+
+void selection_release(struct selection *selection)
+{
+	time_ranges_release(&selection->times);
+	string_pool_release(&selection->comms);
+	string_pool_release(&selection->objects);
+	string_pool_release(&selection->symbols);
+	vector_release(&selection->comm_verdicts);
+	vector_release(&selection->frame_verdicts);
+}
+
+static bool is_listed(const struct string_pool *names, const char *name)
+{
+	return string_pool_find(names, name) != ID_NONE;
+}
+
+bool selection_has_thread(struct selection *selection, const struct thread *thread)
+{
+	const struct sample_filter *filter = selection->filter;
+
+	if ((filter->pids.count && !id_set_contains(&filter->pids, thread->pid)) ||
+	    (filter->tids.count && !id_set_contains(&filter->tids, thread->tid)))
+		return false;
+	if (!filter->comms.count)
+		return true;
+
+	u8 *verdict = vector_slot(&selection->comm_verdicts, thread->comm);
+
+	if (*verdict == NOT_JUDGED) {
+		const char *comm = machine_string(selection->machine, thread->comm);
+
+		*verdict = is_listed(&selection->comms, comm) ? SELECTED : REJECTED;
+	}
+	return *verdict == SELECTED;
+}
+
+static bool has_object(const struct selection *selection, const struct object *object)
+{
+	if (!object)
+		return is_listed(&selection->objects, "[unknown]");
+	return is_listed(&selection->objects, object->name) ||
+	       is_listed(&selection->objects, object->path);
+}
+
+static bool has_symbol(const struct selection *selection, const struct frame *frame)
+{
+	const struct symbol *symbol = frame_symbol(frame);
+
+	if (symbol)
+		return is_listed(&selection->symbols, symbol_name(frame->object, symbol)) ||
+		       is_listed(&selection->symbols, symbol->name);
+
+	/* Code without a name goes by the address that report shows for it. */
+	AUTO_FREE char *address = xasprintf("%#018llx", frame->position);
+
+	return is_listed(&selection->symbols, address);
+}
+
+bool selection_has_frame(struct selection *selection, frame_id id)
+{
+	const struct sample_filter *filter = selection->filter;
+
+	if (!filter->objects.count && !filter->symbols.count)
+		return true;
+
+	u8 *verdict = vector_slot(&selection->frame_verdicts, id);
+
+	if (*verdict == NOT_JUDGED) {
+		struct frame frame = frame_at(machine_stacks(selection->machine), id);
+		bool selected = (!filter->objects.count || has_object(selection, frame.object)) &&
+				(!filter->symbols.count || has_symbol(selection, &frame));
+
+		*verdict = selected ? SELECTED : REJECTED;
+	}
+	return *verdict == SELECTED;
+}

@@ -1,0 +1,36 @@
+/* A filter at work on one recording. It compares each name once, and remembers the verdict. */
+#pragma once
+
+#include "util/machine/filter.h"
+#include "util/machine/machine.h"
+#include "util/machine/time-ranges.h"
+
+typedef VECTOR(u8) verdict_vector;
+
+struct selection {
+	const struct sample_filter *filter;
+	struct machine *machine;
+	struct time_ranges times;
+	/* The filter's lists, with their files read. */
+	struct string_pool comms;
+	struct string_pool objects;
+	struct string_pool symbols;
+	verdict_vector comm_verdicts;
+	verdict_vector frame_verdicts;
+};
+
+struct error *selection_init(struct selection *selection, const struct sample_filter *filter,
+			     struct machine *machine, const struct features *features) MUST_CHECK;
+void selection_release(struct selection *selection);
+
+static inline bool selection_has_moment(const struct selection *selection,
+					const struct sample_id *id)
+{
+	const struct id_set *cpus = &selection->filter->cpus;
+
+	return (!id->time || time_ranges_contain(&selection->times, id->time)) &&
+	       (!cpus->count || id_set_contains(cpus, id->cpu));
+}
+
+bool selection_has_thread(struct selection *selection, const struct thread *thread);
+bool selection_has_frame(struct selection *selection, frame_id frame);

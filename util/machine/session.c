@@ -1,0 +1,174 @@
+#include "util/machine/session.h"
+
+#include "util/base/message.h"
+
+struct error *session_options_configure(struct session_options *options,
+					const struct config *config)
+{
+	return config_apply(config, "buildid.dir", option_parse_string, &options->symbols.store);
+}
+
+void session_options_release(struct session_options *options)
+{
+	sample_filter_release(&options->filter);
+}
+
+/* A filter on something that was never recorded would silently pass everything or nothing. */
+static struct error *check_filter(const struct sample_filter *filter,
+				  const struct event_list *events)
+{
+	vector_for_each (item, events) {
+		const struct event *event = *item;
+
+		if (event_is_dummy(event))
+			continue;
+		if (filter->cpus.count && !(event->attr.sample_type & PERF_SAMPLE_CPU))
+			return error_new(
+				"cannot select by CPU: the samples of '%s' do not say where "
+				"they ran; record with --sample-cpu",
+				event->name);
+		if (filter->time && !(event->attr.sample_type & PERF_SAMPLE_TIME))
+			return error_new("cannot select by time: the samples of '%s' have none; "
+					 "record with -T",
+					 event->name);
+	}
+	return NULL;
+}
+
+struct error *session_open(const struct session_options *options, struct session **result)
+{
+	OWNED(session) session = NEW(struct session);
+	struct symbol_options symbols = options->symbols;
+
+	symbols.force |= options->input.force;
+	TRY(reader_open(&options->input, &session->reader));
+
+	const struct features *features = reader_features(session->reader);
+
+	TRY(check_filter(&options->filter, reader_events(session->reader)));
+	TRY(machine_new(&symbols, features, &session->machine));
+	TRY(selection_init(&session->selection, &options->filter, session->machine, features));
+	*result = TAKE(session);
+	return NULL;
+}
+
+void session_free(struct session *session)
+{
+	if (!session)
+		return;
+	selection_release(&session->selection);
+	machine_free(session->machine);
+	reader_free(session->reader);
+	intern_table_release(&session->counters);
+	vector_release(&session->readings);
+	free(session);
+}
+
+bool session_selects(const struct session *session, const struct sample_id *id)
+{
+	return selection_has_moment(&session->selection, id);
+}
+
+static struct error *deliver(struct session *session, const struct consumer *consumer,
+			     const struct record *record, const struct sample *sample)
+{
+	if (!selection_has_moment(&session->selection, &sample->id))
+		return NULL;
+
+	struct thread *thread = machine_thread(session->machine, sample->id.pid, sample->id.tid);
+	struct resolved_sample resolved = {
+		.sample = sample,
+		.record = record,
+		.thread = thread,
+		.frame = machine_frame(session->machine, thread, sample->cpu_mode, sample->ip),
+	};
+
+	resolved.filtered = !selection_has_thread(&session->selection, thread) ||
+			    !selection_has_frame(&session->selection, resolved.frame);
+	if (resolved.filtered && !consumer->wants_filtered)
+		return NULL;
+	return consumer->take_sample(consumer->state, &resolved);
+}
+
+/* How far a counter has run since the last sample that read it. */
+static u64 counter_advance(struct session *session, const struct sample *sample,
+			   struct counter_value reading)
+{
+	/* Inherited counters share one id, and each counts for its own thread. */
+	u64 key[] = { reading.id, sample->event->attr.inherit ? sample->id.tid : 0 };
+	u64 *last = vector_slot(&session->readings, intern(&session->counters, key, sizeof(key)));
+	u64 advance = reading.value >= *last ? reading.value - *last : reading.value;
+
+	*last = reading.value;
+	return advance;
+}
+
+static struct error *deliver_members(struct session *session, const struct consumer *consumer,
+				     const struct record *record)
+{
+	struct sample member = record->sample;
+
+	for (u32 i = 0; i < member.read.count; i++) {
+		struct counter_value reading = counter_values_at(&member.read, i);
+
+		member.event = reader_event_by_id(session->reader, reading.id);
+		member.id.id = reading.id;
+		member.period = counter_advance(session, &record->sample, reading);
+		if (member.event && member.period)
+			TRY(deliver(session, consumer, record, &member));
+	}
+	return NULL;
+}
+
+static void count_loss(struct session *session, const struct record *record)
+{
+	if (record->type == PERF_RECORD_LOST)
+		session->lost_in_rings += record->lost.count;
+	else if (record->type == PERF_RECORD_LOST_SAMPLES)
+		session->lost_by_events += record->lost.count;
+	session->lost_samples = MAX(session->lost_in_rings, session->lost_by_events);
+}
+
+static struct error *take(struct session *session, const struct consumer *consumer,
+			  const struct record *record)
+{
+	bool is_sample = record->type == PERF_RECORD_SAMPLE;
+
+	if (is_sample) {
+		session->samples++;
+	} else {
+		machine_apply(session->machine, record);
+		count_loss(session, record);
+	}
+	if (consumer->take_record)
+		TRY(consumer->take_record(consumer->state, record));
+	if (!is_sample || !consumer->take_sample)
+		return NULL;
+	if (record->sample.read.count && (record->sample.read.read_format & PERF_FORMAT_ID))
+		return deliver_members(session, consumer, record);
+	return deliver(session, consumer, record, &record->sample);
+}
+
+static struct error *take_all(struct session *session, const struct consumer *consumer)
+{
+	for (;;) {
+		const struct record *record = NULL;
+
+		TRY(reader_next(session->reader, &record));
+		if (!record)
+			return NULL;
+		TRY(take(session, consumer, record));
+	}
+}
+
+struct error *session_run(struct session *session, const struct consumer *consumer)
+{
+	struct error *error = take_all(session, consumer);
+	double lost = session->lost_samples;
+
+	if (session->lost_samples)
+		message_warning("%llu samples (%.2f%%) were lost while recording; record with "
+				"larger buffers (-m) or at a lower rate (-F, -c)",
+				session->lost_samples, 100 * lost / (lost + session->samples));
+	return error;
+}

@@ -1,0 +1,51 @@
+/* The threads and processes that exist at one moment of a recording. A zeroed table is empty. */
+#pragma once
+
+#include "util/base/intern.h"
+#include "util/base/map.h"
+#include "util/data/record.h"
+#include "util/machine/address-space.h"
+
+/* Samples can follow a thread's EXIT, so it is forgotten only after this many later exits. */
+#define REMEMBERED_EXITS 4096
+
+struct process {
+	s32 pid;
+	u32 thread_count;
+	/* Processes with equal layouts have equal address spaces. */
+	u64 layout;
+	struct address_space space;
+};
+
+/* It stays valid until the next record is applied. */
+struct thread {
+	s32 pid;
+	s32 tid;
+	/* Its present name, in the table's `names`. */
+	u32 comm;
+	/* Whether a record gave it that name. */
+	bool named;
+	/* Which exit was its own, counted from 1; 0 while it runs. */
+	u64 exit_number;
+	struct process *process;
+};
+
+struct thread_table {
+	struct map threads;
+	struct map processes;
+	struct string_pool names;
+	u64 layout_count;
+	u64 exit_count;
+	s32 exited[REMEMBERED_EXITS];
+};
+
+/* A thread that was never announced is made up, and named ":tid". */
+struct thread *thread_table_find(struct thread_table *table, s32 pid, s32 tid);
+
+void thread_table_rename(struct thread_table *table, const struct comm_record *record);
+/* `inherits` is false for a FORK that was synthesised: the child's mappings will all be told. */
+void thread_table_fork(struct thread_table *table, const struct task_record *record, bool inherits);
+void thread_table_exit(struct thread_table *table, const struct task_record *record);
+void thread_table_map(struct thread_table *table, struct thread *thread,
+		      const struct mapping *mapping);
+void thread_table_release(struct thread_table *table);
