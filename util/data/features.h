@@ -2,29 +2,127 @@
 #pragma once
 
 #include "util/base/arena.h"
-#include "util/base/text.h"
+#include "util/base/output.h"
+#include "util/data/format.h"
 #include "util/data/record.h"
+
+typedef VECTOR(const char *) name_vector;
+
+struct cpu_place {
+	u32 core;
+	u32 die;
+	u32 socket;
+};
+
+/* The names are lists of the CPUs that share a socket, a die or a core. */
+struct cpu_topology {
+	name_vector sockets;
+	name_vector dies;
+	name_vector cores;
+	VECTOR(struct cpu_place) cpus;
+};
+
+struct numa_node {
+	u32 number;
+	u64 total_kb;
+	u64 free_kb;
+	const char *cpus;
+};
+
+struct cpu_cache {
+	u32 level;
+	u32 line_size;
+	u32 sets;
+	u32 ways;
+	const char *type;
+	const char *size;
+	const char *cpus;
+};
+
+struct pmu_mapping {
+	u32 type;
+	const char *name;
+};
+
+struct named_value {
+	const char *name;
+	const char *value;
+};
+
+typedef VECTOR(struct named_value) named_values;
+
+struct pmu_capabilities {
+	const char *pmu;
+	named_values capabilities;
+};
+
+struct compression {
+	u32 version;
+	u32 type;
+	u32 level;
+	u32 ratio;
+	/* No compressed record expands to more than this. */
+	u32 largest_expansion;
+};
+
+/* One moment on both the samples' clock and the wall's. */
+struct clock_reference {
+	u32 clock_id;
+	u64 wall_time;
+	u64 sample_time;
+};
 
 /* Whatever was not recorded is zero or NULL. */
 struct features {
-	/* A bit for each feature that is present. */
+	/* A bit for each feature that is present, and for each that was met, even if damaged. */
 	u64 present;
+	u64 met;
 	const char *hostname;
 	const char *os_release;
 	const char *perf_version;
 	/* As uname -m prints it. */
 	const char *arch;
+	const char *cpu_description;
+	const char *cpu_id;
+	u32 cpus_available;
+	u32 cpus_online;
+	u64 memory_kb;
+	name_vector command_line;
+	struct cpu_topology topology;
+	VECTOR(struct numa_node) nodes;
+	VECTOR(struct cpu_cache) caches;
+	VECTOR(struct pmu_mapping) pmus;
+	/* Each kind of core's PMU, with its CPUs. */
+	named_values hybrid_pmus;
+	named_values cpu_capabilities;
+	VECTOR(struct pmu_capabilities) pmu_capabilities;
 	VECTOR(struct build_id_record) build_ids;
-	/* The times of the first and last sample. */
 	u64 first_sample_time;
 	u64 last_sample_time;
+	u64 clock_resolution;
+	struct clock_reference clock;
+	struct compression compression;
 	struct tracing_data *tracing_data;
 	/* Holds the strings. */
 	struct arena arena;
 };
 
+static inline bool features_have(const struct features *features, enum feature feature)
+{
+	return features->present & BIT(feature);
+}
+
+/* A copy of `text` that lives as long as the features. */
+const char *features_keep(struct features *features, const char *text);
 void features_release(struct features *features);
 
-/* Takes in one feature's bytes; an unknown one is skipped. Names and groups go onto `events`. */
-struct error *features_decode(struct features *features, u32 feature, struct cursor *in,
+/* "HOSTNAME", "BUILD_ID" and so on. */
+const char *feature_name(enum feature feature);
+
+/* Takes in one feature's bytes; an unknown or repeated one is skipped.
+ * Names and groups go onto `events`. */
+struct error *features_decode(struct features *features, u64 feature, struct cursor *in,
 			      struct event_list *events) MUST_CHECK;
+/* Appends the bytes of one feature. Tracing data is taken from the running kernel. */
+struct error *features_encode(const struct features *features, enum feature feature,
+			      const struct event_list *events, struct output *out) MUST_CHECK;

@@ -32,6 +32,13 @@ const struct features *reader_features(const struct reader *reader);
 /* The event whose records carry `id`, or NULL. */
 const struct event *reader_event_by_id(const struct reader *reader, u64 id);
 
+/* For a command that reads no records: the fault, if any, that the header already shows. */
+struct error *reader_check(struct reader *reader) MUST_CHECK;
+
+/* All zero for a pipe. */
+const struct file_header *reader_header(const struct reader *reader);
+/* When the file was last written, in seconds since 1970. */
+s64 reader_modified(const struct reader *reader);
 /* For messages: the path, or "stdin". */
 const char *reader_name(const struct reader *reader);
 bool reader_is_pipe(const struct reader *reader);

@@ -112,6 +112,12 @@ struct cgroup_record {
 	const char *path;
 };
 
+/* CALLCHAIN_DEFERRED: the user half of the call chains that ended in this cookie. */
+struct deferred_record {
+	u64 cookie;
+	struct words callchain;
+};
+
 /* HEADER_BUILD_ID, and an entry of the feature of that name. */
 struct build_id_record {
 	s32 pid;
@@ -145,6 +151,7 @@ struct record {
 		struct namespaces_record namespaces;
 		struct ksymbol_record ksymbol;
 		struct cgroup_record cgroup;
+		struct deferred_record deferred;
 		struct build_id_record build_id;
 	};
 };

@@ -1,0 +1,21 @@
+/* A histogram as a table of text. */
+#pragma once
+
+#include "util/profile/call-graph-style.h"
+#include "util/profile/histogram.h"
+
+struct table_style {
+	/* Parts the columns, and is replaced by a dot in names. NULL is two spaces. */
+	const char *separator;
+	/* Fixed widths for the first columns; 0 leaves one to fit its contents. */
+	u32_vector widths;
+	/* Rows below this percentage are left out. */
+	double percent_limit;
+	bool no_headings;
+	/* Keys that get no column, since a filter lets only one value through. */
+	struct string_list omitted_keys;
+	struct call_graph_style call_graph;
+};
+
+void histogram_print(struct output *out, const struct histogram *histogram,
+		     const struct table_style *style);

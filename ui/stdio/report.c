@@ -1,0 +1,115 @@
+#include "ui/stdio/report.h"
+
+#include "util/base/escape.h"
+
+static size_t count_keys(const struct columns *columns)
+{
+	size_t count = 0;
+
+	vector_for_each (column, &columns->shown)
+		count += column->key != NULL;
+	return count;
+}
+
+static void omit_fixed_keys(struct output *out, const struct report *report,
+			    struct table_style *style)
+{
+	const struct selection *selection = &report->session->selection;
+	const struct {
+		const char *key;
+		const struct string_pool *values;
+	} filters[] = {
+		{ "comm", &selection->comms },
+		{ "dso", &selection->objects },
+		{ "symbol", &selection->symbols },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
+		if (filters[i].values->strings.count != 1 ||
+		    !columns_have(&report->columns, filters[i].key))
+			continue;
+		string_list_add(&style->omitted_keys, filters[i].key);
+		if (style->no_headings)
+			continue;
+		output_printf(out, "# %s: ", filters[i].key);
+		escape_terminal(out, string_pool_get(filters[i].values, 0));
+		output_char(out, '\n');
+	}
+	/* A table needs at least one name in it. */
+	if (style->omitted_keys.count == count_keys(&report->columns))
+		string_list_release(&style->omitted_keys);
+}
+
+static void print_event_names(struct output *out, const struct histogram *histogram)
+{
+	const struct event *first = histogram->events[0];
+	bool is_group = histogram->event_count > 1 && histogram->events[1]->leader == first;
+
+	output_string(out, histogram->event_count > 1 ? "events '" : "event '");
+	if (is_group) {
+		escape_terminal(out, first->group_name ? first->group_name : "anon group");
+		output_string(out, " { ");
+	}
+	for (size_t i = 0; i < histogram->event_count; i++) {
+		output_string(out, i ? ", " : "");
+		escape_terminal(out, histogram->events[i]->name);
+	}
+	output_string(out, is_group ? " }'" : "'");
+}
+
+static void print_title(struct output *out, const struct histogram *histogram)
+{
+	struct tally total = { 0 };
+	const char *unit = " KMG";
+
+	for (size_t i = 0; i < histogram->event_count; i++)
+		tally_add(&total, histogram->totals[i]);
+	for (; total.samples > 1000 && unit[1]; unit++)
+		total.samples /= 1000;
+	output_printf(out, "# Samples: %llu%c of ", total.samples, *unit);
+	print_event_names(out, histogram);
+	output_printf(out, "\n# Event count (approx.): %llu\n#\n", total.period);
+}
+
+static void print_thread_counts(struct output *out, const struct report *report)
+{
+	const struct event_list *events = reader_events(report->session->reader);
+	enum {
+		ID_WIDTH = 7,
+		COUNT_WIDTH = 12
+	};
+
+	output_printf(out, "# %*s  %*s", ID_WIDTH, "PID", ID_WIDTH, "TID");
+	vector_for_each (event, events) {
+		output_string(out, "  ");
+		escape_terminal_padded(out, (*event)->name, COUNT_WIDTH);
+	}
+	output_char(out, '\n');
+	vector_for_each (row, &report->thread_counts.rows) {
+		output_printf(out, "  %*d  %*d", ID_WIDTH, row->pid, ID_WIDTH, row->tid);
+		for (size_t i = 0; i < events->count; i++) {
+			output_string(out, "  ");
+			output_unsigned(out, i < row->counts.count ? row->counts.items[i] : 0,
+					MAX(COUNT_WIDTH, (int)strlen(events->items[i]->name)));
+		}
+		output_char(out, '\n');
+	}
+}
+
+void report_print(struct output *out, const struct report *report, struct table_style *style)
+{
+	omit_fixed_keys(out, report, style);
+	if (!style->no_headings)
+		output_printf(out, "#\n# Total Lost Samples: %llu\n#\n",
+			      report->session->lost_samples);
+	vector_for_each (histogram, &report->histograms) {
+		if (style->no_headings)
+			output_string(out, "#\n");
+		else
+			print_title(out, histogram);
+		histogram_print(out, histogram, style);
+		output_string(out, "\n\n");
+	}
+	if (report->options->thread_counts)
+		print_thread_counts(out, report);
+}

@@ -1,0 +1,8 @@
+/* A whole report as text: its preamble, and a titled table for each histogram. */
+#pragma once
+
+#include "ui/stdio/histogram.h"
+#include "util/profile/report.h"
+
+/* Names the keys that the filter fixes to one value, and takes their columns out of `style`. */
+void report_print(struct output *out, const struct report *report, struct table_style *style);

@@ -1,0 +1,312 @@
+#include "util/data/decode.h"
+
+#include <sys/mman.h>
+
+#define BUILD_ID_FIELD_SIZE 24
+
+#define TRAILER_FIELDS                                                                 \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+void decoder_add_event(struct decoder *decoder, struct event *event)
+{
+	vector_for_each (id, &event->ids)
+		map_put(&decoder->events_by_id, *id, event);
+}
+
+void decoder_release(struct decoder *decoder)
+{
+	map_release(&decoder->events_by_id);
+}
+
+static ALWAYS_INLINE u32 count_fields(u64 sample_type, u64 among)
+{
+	u32 count = 0;
+
+	/* Without a popcount instruction, this beats the library's for so few bits. */
+	for (u64 fields = sample_type & among; fields; fields &= fields - 1)
+		count++;
+	return count;
+}
+
+static ALWAYS_INLINE struct words body_words(const struct decoder *decoder, const u8 *bytes,
+					     u16 size)
+{
+	return (struct words){ bytes + RECORD_HEADER_SIZE,
+			       (size - RECORD_HEADER_SIZE) / sizeof(u64), decoder->swapped };
+}
+
+static u64 word_or_zero(struct words words, u32 index)
+{
+	return index < words.count ? words_at(words, index) : 0;
+}
+
+/* All events keep their id in the same place, or their records could not be told apart. */
+static u64 peek_id(const struct event_attr *attr, bool is_sample, struct words body)
+{
+	u64 fields = attr->sample_type;
+	u64 before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+	u64 after = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
+
+	if (!is_sample && !attr->sample_id_all)
+		return 0;
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		return word_or_zero(body, is_sample ? 0 : body.count - 1);
+	if (!(fields & PERF_SAMPLE_ID))
+		return 0;
+	return word_or_zero(body, is_sample ? count_fields(fields, before)
+					    : body.count - 1 - count_fields(fields, after));
+}
+
+static ALWAYS_INLINE const struct event *find_event(const struct decoder *decoder, bool is_sample,
+						    struct words body)
+{
+	const struct event_list *events = decoder->events;
+
+	if (events->count <= 1)
+		return events->count ? events->items[0] : NULL;
+
+	u64 id = peek_id(&events->items[0]->attr, is_sample, body);
+	const struct event *event = map_get(&decoder->events_by_id, id);
+
+	/* Synthesised records carry no id, and are laid out like the first event's. */
+	return event || (is_sample && id) ? event : events->items[0];
+}
+
+u64 decoder_time(const struct decoder *decoder, const u8 *bytes)
+{
+	struct perf_event_header header = record_header(bytes, decoder->swapped);
+	struct words body = body_words(decoder, bytes, header.size);
+	bool is_sample = header.type == PERF_RECORD_SAMPLE;
+
+	if (header.type >= RECORD_HEADER_ATTR)
+		return 0;
+
+	const struct event *event = find_event(decoder, is_sample, body);
+
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME) ||
+	    !(is_sample || event->attr.sample_id_all))
+		return 0;
+
+	u64 fields = event->attr.sample_type;
+	u64 before = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	u64 time = word_or_zero(
+		body,
+		is_sample ? count_fields(fields, before)
+			  : body.count - count_fields(fields, TRAILER_FIELDS & ~PERF_SAMPLE_TID));
+
+	return time == U64_MAX ? 0 : time;
+}
+
+static void decode_trailer(struct cursor in, const struct event_attr *attr, struct sample_id *id)
+{
+	u64 fields = attr->sample_id_all ? attr->sample_type : 0;
+	size_t size = count_fields(fields, TRAILER_FIELDS) * sizeof(u64);
+
+	if (size > cursor_remaining(&in))
+		return;
+	cursor_skip(&in, cursor_remaining(&in) - size);
+	if (fields & PERF_SAMPLE_TID) {
+		id->pid = cursor_u32(&in);
+		id->tid = cursor_u32(&in);
+	}
+	if (fields & PERF_SAMPLE_TIME)
+		id->time = cursor_u64(&in);
+	if (fields & PERF_SAMPLE_ID)
+		id->id = cursor_u64(&in);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		id->stream_id = cursor_u64(&in);
+	if (fields & PERF_SAMPLE_CPU) {
+		id->cpu = cursor_u32(&in);
+		cursor_skip(&in, sizeof(u32));
+	}
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		id->id = cursor_u64(&in);
+}
+
+static void decode_file_identity(struct cursor *in, u16 misc, struct mmap_record *mmap)
+{
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		u8 size = cursor_u8(in), bytes[BUILD_ID_MAX_SIZE];
+
+		cursor_skip(in, 3);
+		cursor_copy(in, bytes, sizeof(bytes));
+		mmap->build_id = build_id_from(bytes, size);
+		return;
+	}
+	mmap->major = cursor_u32(in);
+	mmap->minor = cursor_u32(in);
+	mmap->inode = cursor_u64(in);
+	mmap->inode_generation = cursor_u64(in);
+}
+
+static void decode_mmap(struct cursor *in, struct record *record)
+{
+	struct mmap_record *mmap = &record->mmap;
+
+	*mmap = (struct mmap_record){ 0 };
+	mmap->pid = cursor_u32(in);
+	mmap->tid = cursor_u32(in);
+	mmap->start = cursor_u64(in);
+	mmap->length = cursor_u64(in);
+	mmap->file_offset = cursor_u64(in);
+	if (record->type == PERF_RECORD_MMAP2) {
+		decode_file_identity(in, record->misc, mmap);
+		mmap->protection = cursor_u32(in);
+		mmap->flags = cursor_u32(in);
+	} else {
+		mmap->protection =
+			PROT_READ | (record->misc & PERF_RECORD_MISC_MMAP_DATA ? 0 : PROT_EXEC);
+	}
+	mmap->path = cursor_string(in);
+}
+
+static void decode_comm(struct cursor *in, struct record *record)
+{
+	record->comm.pid = cursor_u32(in);
+	record->comm.tid = cursor_u32(in);
+	record->comm.name = cursor_string(in);
+}
+
+static void decode_task(struct cursor *in, struct record *record)
+{
+	record->task.pid = cursor_u32(in);
+	record->task.parent_pid = cursor_u32(in);
+	record->task.tid = cursor_u32(in);
+	record->task.parent_tid = cursor_u32(in);
+	record->task.time = cursor_u64(in);
+}
+
+static void decode_lost(struct cursor *in, struct record *record)
+{
+	record->lost.id = record->type == PERF_RECORD_LOST ? cursor_u64(in) : 0;
+	record->lost.count = cursor_u64(in);
+}
+
+static void decode_throttle(struct cursor *in, struct record *record)
+{
+	record->throttle.time = cursor_u64(in);
+	record->throttle.id = cursor_u64(in);
+	record->throttle.stream_id = cursor_u64(in);
+}
+
+static void decode_read(struct cursor *in, struct record *record)
+{
+	record->read.pid = cursor_u32(in);
+	record->read.tid = cursor_u32(in);
+	counter_values_decode(in, record->event ? record->event->attr.read_format : 0,
+			      &record->read.values);
+}
+
+static void decode_switch(struct cursor *in, struct record *record)
+{
+	record->other_task.pid = cursor_u32(in);
+	record->other_task.tid = cursor_u32(in);
+}
+
+static void decode_namespaces(struct cursor *in, struct record *record)
+{
+	record->namespaces.pid = cursor_u32(in);
+	record->namespaces.tid = cursor_u32(in);
+	record->namespaces.links =
+		cursor_words(in, 2 * cursor_count(in, cursor_u64(in), 2 * sizeof(u64)));
+}
+
+static void decode_ksymbol(struct cursor *in, struct record *record)
+{
+	record->ksymbol.address = cursor_u64(in);
+	record->ksymbol.length = cursor_u32(in);
+	record->ksymbol.type = cursor_u16(in);
+	record->ksymbol.flags = cursor_u16(in);
+	record->ksymbol.name = cursor_string(in);
+}
+
+static void decode_cgroup(struct cursor *in, struct record *record)
+{
+	record->cgroup.id = cursor_u64(in);
+	record->cgroup.path = cursor_string(in);
+}
+
+static void decode_deferred(struct cursor *in, struct record *record)
+{
+	record->deferred.cookie = cursor_u64(in);
+	record->deferred.callchain = cursor_words(in, cursor_u64(in));
+}
+
+void build_id_record_decode(struct cursor *in, u16 misc, struct build_id_record *record)
+{
+	u8 field[BUILD_ID_FIELD_SIZE];
+
+	record->cpu_mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	record->pid = cursor_u32(in);
+	cursor_copy(in, field, sizeof(field));
+	record->id = build_id_from(field, misc & MISC_BUILD_ID_SIZE ? field[BUILD_ID_MAX_SIZE]
+								    : BUILD_ID_MAX_SIZE);
+	record->path = cursor_string(in);
+}
+
+static void decode_build_id(struct cursor *in, struct record *record)
+{
+	build_id_record_decode(in, record->misc, &record->build_id);
+}
+
+static void (*const body_decoders[RECORD_TYPE_LIMIT])(struct cursor *, struct record *) = {
+	[PERF_RECORD_MMAP] = decode_mmap,
+	[PERF_RECORD_MMAP2] = decode_mmap,
+	[PERF_RECORD_COMM] = decode_comm,
+	[PERF_RECORD_FORK] = decode_task,
+	[PERF_RECORD_EXIT] = decode_task,
+	[PERF_RECORD_LOST] = decode_lost,
+	[PERF_RECORD_LOST_SAMPLES] = decode_lost,
+	[PERF_RECORD_THROTTLE] = decode_throttle,
+	[PERF_RECORD_UNTHROTTLE] = decode_throttle,
+	[PERF_RECORD_READ] = decode_read,
+	[PERF_RECORD_SWITCH_CPU_WIDE] = decode_switch,
+	[PERF_RECORD_NAMESPACES] = decode_namespaces,
+	[PERF_RECORD_KSYMBOL] = decode_ksymbol,
+	[PERF_RECORD_CGROUP] = decode_cgroup,
+	[PERF_RECORD_CALLCHAIN_DEFERRED] = decode_deferred,
+	[RECORD_HEADER_BUILD_ID] = decode_build_id,
+};
+
+struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
+			     struct record *record)
+{
+	struct perf_event_header header = record_header(bytes, decoder->swapped);
+	bool is_sample = header.type == PERF_RECORD_SAMPLE;
+	const struct event *event =
+		header.type < RECORD_HEADER_ATTR
+			? find_event(decoder, is_sample, body_words(decoder, bytes, header.size))
+			: NULL;
+	struct cursor in = cursor_over(bytes + RECORD_HEADER_SIZE, header.size - RECORD_HEADER_SIZE,
+				       offset + RECORD_HEADER_SIZE, decoder->swapped);
+
+	/* A run of samples from one event overwrites the same fields each time. */
+	if (is_sample && (record->type != PERF_RECORD_SAMPLE || record->event != event))
+		record->sample = (struct sample){ 0 };
+	record->type = header.type;
+	record->misc = header.misc;
+	record->bytes = bytes;
+	record->size = header.size;
+	record->offset = offset;
+	record->body = in;
+	record->event = event;
+	if (likely(is_sample && event)) {
+		record->sample.misc = header.misc;
+		record->sample.cpu_mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+		sample_decode(&in, event, &record->sample);
+		record->id = record->sample.id;
+	} else {
+		record->id =
+			(struct sample_id){ NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, 0, 0, 0 };
+		if (event)
+			decode_trailer(in, &event->attr, &record->id);
+		if (header.type < RECORD_TYPE_LIMIT && body_decoders[header.type])
+			body_decoders[header.type](&in, record);
+	}
+	if (likely(!in.failed))
+		return NULL;
+	return error_new(
+		"the %s record at offset %#llx is damaged: its fields do not fit its %u bytes",
+		record_type_name(header.type), offset, header.size);
+}

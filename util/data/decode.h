@@ -1,0 +1,42 @@
+/* Bytes to records, for a file or a live ring. */
+#pragma once
+
+#include "util/base/map.h"
+#include "util/data/format.h"
+#include "util/data/record.h"
+
+/* Start it with `events` and `swapped`. */
+struct decoder {
+	const struct event_list *events;
+	bool swapped;
+	struct map events_by_id;
+};
+
+/* Learns the ids of one of its events. */
+void decoder_add_event(struct decoder *decoder, struct event *event);
+void decoder_release(struct decoder *decoder);
+
+static inline struct perf_event_header record_header(const u8 *bytes, bool swapped)
+{
+	struct cursor in = cursor_over(bytes, RECORD_HEADER_SIZE, 0, swapped);
+	struct perf_event_header header;
+
+	header.type = cursor_u32(&in);
+	header.misc = cursor_u16(&in);
+	header.size = cursor_u16(&in);
+	return header;
+}
+
+/* These take a whole record, of the size that its header gives. */
+
+/* When it happened, or 0 if it does not say. */
+u64 decoder_time(const struct decoder *decoder, const u8 *bytes);
+/*
+ * `record` is zeroed or was filled by this decoder. A sample of no known event gets no `event`,
+ * and none of its fields.
+ */
+struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
+			     struct record *record) MUST_CHECK;
+
+/* What follows the header of a build-id record, or of an entry in the feature. */
+void build_id_record_decode(struct cursor *in, u16 misc, struct build_id_record *record);

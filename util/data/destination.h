@@ -1,0 +1,24 @@
+/*
+ * Where a recording goes. A file is written under a passing name, and takes the place of the
+ * previous recording only when told to, so a start that fails harms nothing.
+ */
+#pragma once
+
+#include "util/base/error.h"
+
+struct destination {
+	int fd;
+	/* It cannot seek, and so takes the pipe format. */
+	bool is_pipe;
+	/* As it is named to the user. */
+	char *path;
+	/* NULL once it has its real name, or if it never needed another. */
+	char *passing_path;
+};
+
+/* "-" is stdout. NULL is stdout if that is a pipe, and else perf.data. Always release it. */
+struct error *destination_open(struct destination *destination, const char *path) MUST_CHECK;
+/* Gives the file its real name, and keeps what had that name as NAME.old. */
+struct error *destination_commit(struct destination *destination) MUST_CHECK;
+/* Removes a file that was never committed. */
+void destination_release(struct destination *destination);

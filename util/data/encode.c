@@ -1,0 +1,163 @@
+#include "util/data/encode.h"
+
+#include "util/data/format.h"
+
+void encode_u32(struct output *out, u32 value)
+{
+	output_bytes(out, &value, sizeof(value));
+}
+
+void encode_u64(struct output *out, u64 value)
+{
+	output_bytes(out, &value, sizeof(value));
+}
+
+size_t encode_begin(struct output *out, u32 type, u16 misc)
+{
+	struct perf_event_header header = { type, misc, 0 };
+
+	output_bytes(out, &header, sizeof(header));
+	return out->size - sizeof(header);
+}
+
+static void pad(struct output *out, size_t start)
+{
+	size_t size = out->size - start;
+
+	output_repeat(out, '\0', ALIGN_UP(size, sizeof(u64)) - size);
+}
+
+void encode_end(struct output *out, size_t start)
+{
+	pad(out, start);
+
+	u16 size = out->size - start;
+
+	memcpy(out->bytes + start + offsetof(struct perf_event_header, size), &size, sizeof(size));
+}
+
+static void encode_string(struct output *out, const char *text)
+{
+	output_bytes(out, text, strlen(text) + 1);
+}
+
+void encode_attr(struct output *out, const struct event_attr *attr, u32 size)
+{
+	struct event_attr stored = *attr;
+
+	stored.size = size;
+	output_bytes(out, &stored, size);
+}
+
+void encode_build_id(struct output *out, const struct build_id_record *record)
+{
+	size_t start =
+		encode_begin(out, RECORD_HEADER_BUILD_ID, record->cpu_mode | MISC_BUILD_ID_SIZE);
+
+	encode_u32(out, record->pid);
+	output_bytes(out, record->id.bytes, sizeof(record->id.bytes));
+	output_bytes(out, (u8[4]){ record->id.size }, 4);
+	encode_string(out, record->path);
+	encode_end(out, start);
+}
+
+static void end_with_trailer(struct output *out, size_t start, const struct record_trailer *trailer)
+{
+	u64 fields = trailer->attr->sample_id_all ? trailer->attr->sample_type : 0;
+
+	pad(out, start);
+	if (fields & PERF_SAMPLE_TID) {
+		encode_u32(out, trailer->id.pid);
+		encode_u32(out, trailer->id.tid);
+	}
+	if (fields & PERF_SAMPLE_TIME)
+		encode_u64(out, trailer->id.time);
+	if (fields & PERF_SAMPLE_ID)
+		encode_u64(out, trailer->id.id);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		encode_u64(out, trailer->id.stream_id);
+	if (fields & PERF_SAMPLE_CPU) {
+		encode_u32(out, trailer->id.cpu);
+		encode_u32(out, 0);
+	}
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		encode_u64(out, trailer->id.id);
+	encode_end(out, start);
+}
+
+static size_t begin_mapping(struct output *out, u32 type, u16 misc,
+			    const struct mmap_record *record)
+{
+	size_t start = encode_begin(out, type, misc);
+
+	encode_u32(out, record->pid);
+	encode_u32(out, record->tid);
+	encode_u64(out, record->start);
+	encode_u64(out, record->length);
+	encode_u64(out, record->file_offset);
+	return start;
+}
+
+void encode_mmap(struct output *out, u16 misc, const struct mmap_record *record,
+		 const struct record_trailer *trailer)
+{
+	size_t start = begin_mapping(out, PERF_RECORD_MMAP, misc, record);
+
+	encode_string(out, record->path);
+	end_with_trailer(out, start, trailer);
+}
+
+void encode_mmap2(struct output *out, u16 misc, const struct mmap_record *record,
+		  const struct record_trailer *trailer)
+{
+	const struct build_id *id = &record->build_id;
+	size_t start =
+		begin_mapping(out, PERF_RECORD_MMAP2,
+			      misc | (id->size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0), record);
+
+	if (id->size) {
+		output_bytes(out, (u8[4]){ id->size }, 4);
+		output_bytes(out, id->bytes, sizeof(id->bytes));
+	} else {
+		encode_u32(out, record->major);
+		encode_u32(out, record->minor);
+		encode_u64(out, record->inode);
+		encode_u64(out, record->inode_generation);
+	}
+	encode_u32(out, record->protection);
+	encode_u32(out, record->flags);
+	encode_string(out, record->path);
+	end_with_trailer(out, start, trailer);
+}
+
+void encode_comm(struct output *out, const struct comm_record *record,
+		 const struct record_trailer *trailer)
+{
+	size_t start = encode_begin(out, PERF_RECORD_COMM, 0);
+
+	encode_u32(out, record->pid);
+	encode_u32(out, record->tid);
+	encode_string(out, record->name);
+	end_with_trailer(out, start, trailer);
+}
+
+void encode_fork(struct output *out, const struct task_record *record,
+		 const struct record_trailer *trailer)
+{
+	size_t start = encode_begin(out, PERF_RECORD_FORK, PERF_RECORD_MISC_FORK_EXEC);
+
+	encode_u32(out, record->pid);
+	encode_u32(out, record->parent_pid);
+	encode_u32(out, record->tid);
+	encode_u32(out, record->parent_tid);
+	encode_u64(out, record->time);
+	end_with_trailer(out, start, trailer);
+}
+
+void encode_lost_samples(struct output *out, u64 count, const struct record_trailer *trailer)
+{
+	size_t start = encode_begin(out, PERF_RECORD_LOST_SAMPLES, 0);
+
+	encode_u64(out, count);
+	end_with_trailer(out, start, trailer);
+}

@@ -1,0 +1,32 @@
+/* Records to bytes, in this machine's byte order, appended to an output in memory. */
+#pragma once
+
+#include "util/base/output.h"
+#include "util/data/record.h"
+
+void encode_u32(struct output *out, u32 value);
+void encode_u64(struct output *out, u64 value);
+
+/* Starts a record and returns where; encode_end() pads it and fills in its size. */
+size_t encode_begin(struct output *out, u32 type, u16 misc);
+void encode_end(struct output *out, size_t start);
+
+void encode_attr(struct output *out, const struct event_attr *attr, u32 size);
+void encode_build_id(struct output *out, const struct build_id_record *record);
+
+/* What closes a kernel record: the sample_id that `attr` asks for. */
+struct record_trailer {
+	const struct event_attr *attr;
+	struct sample_id id;
+};
+
+void encode_mmap(struct output *out, u16 misc, const struct mmap_record *record,
+		 const struct record_trailer *trailer);
+void encode_mmap2(struct output *out, u16 misc, const struct mmap_record *record,
+		  const struct record_trailer *trailer);
+void encode_comm(struct output *out, const struct comm_record *record,
+		 const struct record_trailer *trailer);
+/* For a task that already ran: it inherits no mappings. */
+void encode_fork(struct output *out, const struct task_record *record,
+		 const struct record_trailer *trailer);
+void encode_lost_samples(struct output *out, u64 count, const struct record_trailer *trailer);

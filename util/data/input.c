@@ -1,0 +1,300 @@
+#include "util/data/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/base/message.h"
+#include "util/data/attr.h"
+
+#define DEFAULT_PATH "perf.data"
+#define MOST_EVENTS (1 << 20)
+#define SPOOL_CHUNK (64 << 10)
+
+/* A part of the file, in memory. */
+struct part {
+	u8 *bytes;
+	struct cursor in;
+};
+
+static void part_release(struct part *part)
+{
+	free(part->bytes);
+}
+
+static struct error *read_fully(int fd, void *bytes, size_t size, size_t *got)
+{
+	for (*got = 0; *got < size;) {
+		ssize_t more = TEMP_FAILURE_RETRY(read(fd, (u8 *)bytes + *got, size - *got));
+
+		if (more < 0)
+			return error_errno(errno, "cannot read");
+		if (!more)
+			break;
+		*got += more;
+	}
+	return NULL;
+}
+
+static struct error *load_part(struct input *input, struct file_section section, const char *what,
+			       struct part *part)
+{
+	off_t end = lseek(input->fd, 0, SEEK_END);
+	size_t got;
+
+	if (end < 0 || section.offset > (u64)end || section.size > end - section.offset)
+		return error_new(
+			"the file is cut short or damaged: it ends at offset %#llx, but %s "
+			"should be the %llu bytes at %#llx",
+			(u64)end, what, section.size, section.offset);
+	part->bytes = xmalloc(section.size);
+	lseek(input->fd, section.offset, SEEK_SET);
+	TRY(read_fully(input->fd, part->bytes, section.size, &got));
+	part->in = cursor_over(part->bytes, got, section.offset, input->swapped);
+	return NULL;
+}
+
+static struct file_section read_section(struct cursor *in)
+{
+	struct file_section section;
+
+	section.offset = cursor_u64(in);
+	section.size = cursor_u64(in);
+	return section;
+}
+
+static bool stdin_is_pipe(void)
+{
+	struct stat status;
+
+	return !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode);
+}
+
+static struct error *open_path(struct input *input, const char *path, bool force)
+{
+	bool is_stdin = path ? !strcmp(path, "-") : stdin_is_pipe();
+	struct stat status;
+
+	input->name = xstrdup(is_stdin ? "stdin" : path ? path : DEFAULT_PATH);
+	input->fd = is_stdin ? dup(STDIN_FILENO) : open(input->name, O_RDONLY | O_CLOEXEC);
+	if (input->fd < 0 || fstat(input->fd, &status)) {
+		struct error *error = error_errno(errno, "cannot open '%s'", input->name);
+
+		return error->code == ENOENT && !path
+			       ? error_advise(error,
+					      "make one with 'perf record', or name one with -i")
+			       : error;
+	}
+	input->modified = status.st_mtime;
+	if (is_stdin || force)
+		return NULL;
+	return error_advise(file_check_owner(input->name, &status), "use -f to read it anyway");
+}
+
+/* The features of a file lie behind its data, so one that arrives on a pipe has to be kept. */
+static struct error *spool(struct input *input, const void *head, size_t size)
+{
+	const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	AUTO_FREE char *path = xasprintf("%s/perf-input-XXXXXX", folder);
+	AUTO_FREE u8 *chunk = xmalloc(SPOOL_CHUNK);
+	AUTO_CLOSE int pipe_fd = input->fd;
+
+	input->fd = mkostemp(path, O_CLOEXEC);
+	if (input->fd < 0)
+		return error_errno(errno, "cannot keep a copy in %s", folder);
+	unlink(path);
+	memcpy(chunk, head, size);
+	while (size) {
+		int failure = write_fully(input->fd, chunk, size);
+
+		if (failure)
+			return error_errno(failure, "cannot keep a copy in %s", folder);
+		TRY(read_fully(pipe_fd, chunk, SPOOL_CHUNK, &size));
+	}
+	return NULL;
+}
+
+static struct error *read_magic(struct input *input)
+{
+	u64 head[PIPE_HEADER_SIZE / sizeof(u64)] = { 0 };
+	size_t got;
+
+	TRY(read_fully(input->fd, head, sizeof(head), &got));
+	if (!got)
+		return error_new("it is empty: there is no header at offset 0");
+
+	u64 foreign = __builtin_bswap64(FILE_MAGIC);
+	size_t compared = MIN(got, sizeof(u64));
+
+	if (!memcmp(head, FILE_MAGIC_V1, compared))
+		input->swapped = head[1] > UINT32_MAX;
+	else if (!memcmp(head, &foreign, compared))
+		input->swapped = true;
+	else if (memcmp(head, &(u64){ FILE_MAGIC }, compared))
+		return error_new("it is not a perf recording: offset 0 does not hold 'PERFILE2'");
+	if (got < sizeof(head))
+		return error_new("the header is cut short at offset %#zx", got);
+
+	u64 size = input->swapped ? __builtin_bswap64(head[1]) : head[1];
+
+	input->is_pipe = size == PIPE_HEADER_SIZE;
+	if (input->is_pipe)
+		return NULL;
+	input->header.size = size;
+	return lseek(input->fd, 0, SEEK_CUR) < 0 ? spool(input, head, sizeof(head)) : NULL;
+}
+
+static struct error *read_file_header(struct input *input)
+{
+	struct file_header *header = &input->header;
+	AUTO(part_release) struct part part = { 0 };
+
+	if (header->size < offsetof(struct file_header, features))
+		return error_new("the header is damaged: offset 0x8 gives its size as %llu",
+				 header->size);
+	TRY(load_part(input, (struct file_section){ 0, MIN(header->size, sizeof(*header)) },
+		      "the header", &part));
+	header->magic = cursor_u64(&part.in);
+	cursor_skip(&part.in, sizeof(header->size));
+	header->attr_size = cursor_u64(&part.in);
+	header->attrs = read_section(&part.in);
+	header->data = read_section(&part.in);
+	header->event_types = read_section(&part.in);
+	for (size_t i = 0; i < FEATURE_WORDS; i++)
+		header->features[i] = cursor_u64(&part.in);
+
+	/* The bits are an array of longs, so a foreign 32-bit machine's halves have changed places.
+	 */
+	if (input->swapped && !(u32)header->features[0])
+		for (size_t i = 0; i < FEATURE_WORDS; i++)
+			header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) ||
+	    !header->attrs.size || header->attrs.size % header->attr_size ||
+	    header->attrs.size / header->attr_size > MOST_EVENTS)
+		return error_new("the header is damaged: offset 0x10 gives %llu bytes for each "
+				 "attribute and %llu for all",
+				 header->attr_size, header->attrs.size);
+	return NULL;
+}
+
+static struct error *read_events(struct input *input)
+{
+	AUTO(part_release) struct part attrs = { 0 };
+	u64 id_bytes = 0;
+
+	TRY(load_part(input, input->header.attrs, "the attributes", &attrs));
+	while (cursor_remaining(&attrs.in)) {
+		AUTO(part_release) struct part ids = { 0 };
+		struct event_attr attr =
+			attr_read(&attrs.in, input->header.attr_size - sizeof(struct file_section));
+		struct event *event = event_list_add(&input->events, NULL, &attr);
+		struct file_section section = read_section(&attrs.in);
+
+		TRY(load_part(input, section, "an event's ids", &ids));
+		/* Honest lists do not overlap, so together they fit in the file. */
+		id_bytes += section.size;
+		if (id_bytes > (u64)lseek(input->fd, 0, SEEK_END))
+			cursor_fail(&attrs.in);
+		while (cursor_remaining(&ids.in) >= sizeof(u64))
+			vector_push(&event->ids, cursor_u64(&ids.in));
+	}
+	return cursor_error(&attrs.in, "an attribute");
+}
+
+void input_take_feature(struct input *input, u64 feature, struct cursor *in)
+{
+	struct error *error = features_decode(&input->features, feature, in, &input->events);
+
+	message_error_as_warning(error_wrap(error, "%s", input->name));
+}
+
+static struct error *read_features(struct input *input)
+{
+	const struct file_header *header = &input->header;
+	u64 known = header->features[0] & (BIT(FEATURE_LIMIT) - 1);
+	struct file_section table = { input->data_end,
+				      __builtin_popcountll(known) * sizeof(table) };
+	AUTO(part_release) struct part sections = { 0 };
+
+	TRY(load_part(input, table, "the table of features", &sections));
+	for (u32 feature = 0; feature < FEATURE_LIMIT; feature++) {
+		AUTO(part_release) struct part part = { 0 };
+
+		if (!(known & BIT(feature)))
+			continue;
+		TRY(load_part(input, read_section(&sections.in), "a feature", &part));
+		input_take_feature(input, feature, &part.in);
+	}
+	return NULL;
+}
+
+/* Returns whether the file has the early copy that our recorder writes. */
+static bool read_early_features(struct input *input)
+{
+	u64 start = input->header.attrs.offset + input->header.attrs.size;
+	struct file_section gap = { start, input->data_start - start };
+	AUTO(part_release) struct part part = { 0 };
+
+	if (input->data_start <= start || !succeeded(load_part(input, gap, "", &part)) ||
+	    cursor_u64(&part.in) != EARLY_FEATURES_MAGIC)
+		return false;
+	while (cursor_remaining(&part.in)) {
+		u64 feature = cursor_u64(&part.in);
+		struct cursor bytes = cursor_slice(&part.in, cursor_u64(&part.in));
+
+		if (!part.in.failed)
+			input_take_feature(input, feature, &bytes);
+	}
+	return true;
+}
+
+static struct error *read_file(struct input *input)
+{
+	const struct file_header *header = &input->header;
+
+	TRY(read_file_header(input));
+	TRY(read_events(input));
+	input->data_start = header->data.offset;
+	if (__builtin_add_overflow(header->data.offset, header->data.size, &input->data_end) ||
+	    input->data_end > INT64_MAX)
+		return error_new("the header is damaged: offset 0x28 puts the data past any file");
+	if (!header->data.size) {
+		/* Upstream sets the feature bits at the start, and the size only at the end. */
+		input->is_unfinished = true;
+		input->data_end = U64_MAX;
+		read_early_features(input);
+	} else if (!header->features[0]) {
+		input->is_unfinished = read_early_features(input);
+	} else if ((input->fault = read_features(input))) {
+		read_early_features(input);
+	}
+	if (features_have(&input->features, FEATURE_DIR_FORMAT))
+		return error_new("it is part of a folder that 'record --threads' wrote, which this "
+				 "perf cannot read; join it with upstream's 'perf inject'");
+	if (lseek(input->fd, input->data_start, SEEK_SET) < 0)
+		return error_errno(errno, "cannot reach the data at offset %#llx",
+				   input->data_start);
+	return NULL;
+}
+
+struct error *input_open(struct input *input, const char *path, bool force)
+{
+	*input = (struct input){ .fd = -1, .data_start = PIPE_HEADER_SIZE, .data_end = U64_MAX };
+	TRY(open_path(input, path, force));
+
+	struct error *error = read_magic(input);
+
+	if (!error && !input->is_pipe)
+		error = read_file(input);
+	return error_wrap(error, "%s", input->name);
+}
+
+void input_release(struct input *input)
+{
+	close_at(&input->fd);
+	free(input->name);
+	event_list_release(&input->events);
+	features_release(&input->features);
+	error_free(input->fault);
+}

@@ -1,0 +1,29 @@
+/* Opening a recording, and reading all that lies outside its records. */
+#pragma once
+
+#include "util/data/features.h"
+
+struct input {
+	int fd;
+	char *name;
+	s64 modified;
+	bool swapped;
+	bool is_pipe;
+	/* Its recorder never wrote the final header. */
+	bool is_unfinished;
+	struct file_header header;
+	/* Where its records lie; `fd` stands at their start. The end is U64_MAX if unknown. */
+	u64 data_start;
+	u64 data_end;
+	struct event_list events;
+	struct features features;
+	/* A fault that does not stop the records from being read. */
+	struct error *fault;
+};
+
+/* `path` is as in struct reader_options. Release the input whatever the result. */
+struct error *input_open(struct input *input, const char *path, bool force) MUST_CHECK;
+void input_release(struct input *input);
+
+/* Decodes one feature. A damaged one is a warning. */
+void input_take_feature(struct input *input, u64 feature, struct cursor *in);

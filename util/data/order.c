@@ -1,0 +1,97 @@
+#include "util/data/order.h"
+
+static bool precedes(const struct run *a, const struct run *b)
+{
+	return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
+}
+
+static void close_run(struct order *order)
+{
+	struct run run = order->open;
+	size_t at = order->runs.count;
+
+	if (!run.block)
+		return;
+	vector_push(&order->runs, run);
+	for (; at && precedes(&run, &order->runs.items[(at - 1) / 2]); at = (at - 1) / 2)
+		order->runs.items[at] = order->runs.items[(at - 1) / 2];
+	order->runs.items[at] = run;
+	order->open.block = NULL;
+}
+
+static void sink_first(struct order *order)
+{
+	struct run *runs = order->runs.items;
+	size_t count = order->runs.count;
+
+	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
+		if (child + 1 < count && precedes(&runs[child + 1], &runs[child]))
+			child++;
+		if (!precedes(&runs[child], &runs[at]))
+			return;
+
+		struct run parent = runs[at];
+
+		runs[at] = runs[child];
+		runs[child] = parent;
+	}
+}
+
+void order_add(struct order *order, struct block *block, struct block_entry entry)
+{
+	u32 index = block->entries.count;
+
+	if (unlikely(order->open.block != block ||
+		     entry.time < block->entries.items[index - 1].time)) {
+		close_run(order);
+		order->open = (struct run){ entry.time, order->run_count++, block, index, index };
+		block->users++;
+	}
+	vector_push(&block->entries, entry);
+	order->open.end++;
+	order->latest = MAX(order->latest, entry.time);
+}
+
+void order_end_round(struct order *order)
+{
+	order->horizon = MAX(order->horizon, order->latest_at_round);
+	order->latest_at_round = order->latest;
+}
+
+void order_flush(struct order *order)
+{
+	order->horizon = order->latest;
+}
+
+const struct block_entry *order_take(struct order *order)
+{
+	if (unlikely(order->spent || order->open.block)) {
+		block_drop(TAKE(order->spent));
+		close_run(order);
+	}
+
+	struct run *first = order->runs.items;
+
+	if (!order->runs.count || first->time > order->horizon)
+		return NULL;
+
+	const struct block_entry *entry = &first->block->entries.items[first->next++];
+
+	if (first->next < first->end) {
+		first->time = entry[1].time;
+	} else {
+		order->spent = first->block;
+		*first = order->runs.items[--order->runs.count];
+	}
+	sink_first(order);
+	return entry;
+}
+
+void order_release(struct order *order)
+{
+	close_run(order);
+	vector_for_each (run, &order->runs)
+		block_drop(run->block);
+	vector_release(&order->runs);
+	block_drop(TAKE(order->spent));
+}

@@ -1,0 +1,292 @@
+#include "util/data/reader.h"
+
+#include "util/base/message.h"
+#include "util/data/attr.h"
+#include "util/data/deferred-chains.h"
+#include "util/data/input.h"
+#include "util/data/order.h"
+#include "util/data/stream.h"
+#include "util/event/name.h"
+#include "util/event/tracing-data.h"
+
+/* A recording with no rounds is ordered a gigabyte at a time. */
+#define MOST_WAITING_BLOCKS ((1UL << 30) / BLOCK_SIZE)
+
+struct reader {
+	struct input input;
+	bool file_order;
+	struct block_pool pool;
+	struct stream stream;
+	struct decoder decoder;
+	struct order order;
+	struct deferred_chains deferred;
+	struct record record;
+
+	/* A pipe's events and features come before its first record from the kernel. */
+	bool past_preamble;
+	bool events_changed;
+	bool at_end;
+	/* What ended the reading, or else the first record that had to be skipped. */
+	struct error *fault;
+	u64 stray_samples;
+};
+
+static void describe_events(struct reader *reader)
+{
+	struct tracing_data *formats = reader->input.features.tracing_data;
+
+	vector_for_each (item, &reader->input.events) {
+		struct event *event = *item;
+
+		if (formats && !event->format)
+			tracing_data_describe(formats, event);
+		if (!event->name)
+			event->name = event_attr_name(&event->attr);
+	}
+	reader->events_changed = false;
+}
+
+static struct error *take_attr(struct reader *reader, struct cursor *in)
+{
+	struct event_attr attr = attr_read(in, attr_peek_size(in));
+
+	TRY(cursor_error(in, "an attribute"));
+
+	struct event *event = event_list_add(&reader->input.events, NULL, &attr);
+
+	while (cursor_remaining(in) >= sizeof(u64))
+		vector_push(&event->ids, cursor_u64(in));
+	decoder_add_event(&reader->decoder, event);
+	return NULL;
+}
+
+static void take_event_update(struct reader *reader, struct cursor *in)
+{
+	u64 kind = cursor_u64(in);
+	struct event *event = map_get(&reader->decoder.events_by_id, cursor_u64(in));
+	const char *name = kind == UPDATE_NAME ? cursor_string(in) : "";
+
+	if (event && *name)
+		event_rename(event, name);
+}
+
+static struct error *take_tracing_data(struct reader *reader, u32 size)
+{
+	AUTO(output_release) struct output payload = { 0 };
+	u64 offset = reader->stream.offset;
+
+	TRY(stream_take_payload(&reader->stream, size, &payload));
+
+	struct cursor in = cursor_over(payload.bytes, payload.size, offset, reader->input.swapped);
+
+	input_take_feature(&reader->input, FEATURE_TRACING_DATA, &in);
+	return NULL;
+}
+
+/* Perf's own records steer the reading, so they act as they are met and not in their turn. */
+static struct error *obey(struct reader *reader, const struct stored_record *stored)
+{
+	struct cursor in = cursor_over(stored->bytes, stored->header.size, stored->offset,
+				       reader->input.swapped);
+
+	cursor_skip(&in, RECORD_HEADER_SIZE);
+	switch (stored->header.type) {
+	case RECORD_FINISHED_ROUND:
+		order_end_round(&reader->order);
+		return NULL;
+	case RECORD_AUXTRACE:
+		return stream_take_payload(&reader->stream, cursor_u64(&in), NULL);
+	case RECORD_HEADER_ATTR:
+		reader->events_changed = true;
+		return take_attr(reader, &in);
+	case RECORD_HEADER_TRACING_DATA:
+		reader->events_changed = true;
+		return take_tracing_data(reader, cursor_u32(&in));
+	case RECORD_HEADER_FEATURE:
+		input_take_feature(&reader->input, cursor_u64(&in), &in);
+		return NULL;
+	case RECORD_EVENT_UPDATE:
+		take_event_update(reader, &in);
+		return NULL;
+	default:
+		return NULL;
+	}
+}
+
+/* Queues records up to one of perf's own, or for as long as that takes no waiting. */
+static struct error *queue_some(struct reader *reader)
+{
+	struct stored_record stored;
+
+	TRY(stream_next(&reader->stream, &stored));
+	reader->at_end = !stored.bytes;
+	if (reader->at_end)
+		return NULL;
+	do {
+		u64 time = reader->file_order ? 0 : decoder_time(&reader->decoder, stored.bytes);
+
+		order_add(&reader->order, stored.block,
+			  (struct block_entry){ time, stored.offset, stored.bytes });
+		if (stored.header.type >= RECORD_HEADER_ATTR)
+			return obey(reader, &stored);
+		reader->past_preamble = true;
+	} while (stream_next_buffered(&reader->stream, &stored));
+	return NULL;
+}
+
+static void read_on(struct reader *reader)
+{
+	struct error *error = queue_some(reader);
+
+	/* A recorder that was killed stops where it stops. */
+	if (reader->input.is_unfinished && reader->stream.is_cut) {
+		error_free(TAKE(error));
+		reader->at_end = true;
+	}
+	if (error) {
+		reader->fault = error_first(reader->fault, error);
+		reader->at_end = true;
+	}
+	if (reader->at_end || reader->pool.in_use > MOST_WAITING_BLOCKS)
+		order_flush(&reader->order);
+	if (reader->events_changed && (reader->past_preamble || reader->at_end))
+		describe_events(reader);
+}
+
+struct error *reader_open(const struct reader_options *options, struct reader **result)
+{
+	OWNED(reader) reader = NEW(struct reader);
+	struct input *input = &reader->input;
+
+	TRY(input_open(input, options->path, options->force));
+	reader->file_order = options->file_order;
+	reader->decoder = (struct decoder){ .events = &input->events, .swapped = input->swapped };
+	vector_for_each (event, &input->events)
+		decoder_add_event(&reader->decoder, *event);
+	stream_init(&reader->stream, &reader->pool, input->fd, input->swapped, input->data_start,
+		    input->data_end);
+	while (input->is_pipe && !reader->past_preamble && !reader->at_end &&
+	       reader->pool.in_use <= MOST_WAITING_BLOCKS)
+		read_on(reader);
+	if (!input->events.count) {
+		TRY(reader_check(reader));
+		return error_new("%s: it names no event before offset %#llx", input->name,
+				 reader->stream.offset);
+	}
+	describe_events(reader);
+	if (input->is_unfinished)
+		message_warning(
+			"%s was not finished: its recorder was killed or is still running, so "
+			"its last moments are missing",
+			input->name);
+	*result = TAKE(reader);
+	return NULL;
+}
+
+void reader_free(struct reader *reader)
+{
+	if (!reader)
+		return;
+	deferred_chains_release(&reader->deferred);
+	order_release(&reader->order);
+	stream_release(&reader->stream);
+	block_pool_release(&reader->pool);
+	decoder_release(&reader->decoder);
+	input_release(&reader->input);
+	error_free(reader->fault);
+	free(reader);
+}
+
+struct error *reader_check(struct reader *reader)
+{
+	return error_wrap(error_first(TAKE(reader->fault), TAKE(reader->input.fault)), "%s",
+			  reader->input.name);
+}
+
+/* Returns whether `reader->record` is now one to give out. */
+static bool decode(struct reader *reader, const struct block_entry *entry)
+{
+	struct record *record = &reader->record;
+	struct error *error =
+		decoder_decode(&reader->decoder, entry->bytes, entry->file_offset, record);
+
+	if (unlikely(error)) {
+		reader->fault = error_first(reader->fault, error);
+		return false;
+	}
+	if (unlikely(!record->event)) {
+		reader->stray_samples += record->type == PERF_RECORD_SAMPLE;
+		return record->type != PERF_RECORD_SAMPLE;
+	}
+	if (unlikely(record->event->attr.defer_callchain || record->event->attr.defer_output))
+		return reader->file_order || !deferred_chains_hold(&reader->deferred, record);
+	return true;
+}
+
+static struct error *finish(struct reader *reader)
+{
+	if (reader->stray_samples)
+		message_warning("%s: skipped %llu samples that belong to no recorded event",
+				reader->input.name, reader->stray_samples);
+	reader->stray_samples = 0;
+	return reader_check(reader);
+}
+
+struct error *reader_next(struct reader *reader, const struct record **record)
+{
+	for (;;) {
+		if (unlikely(reader->deferred.ready.count) &&
+		    (*record = deferred_chains_take(&reader->deferred, &reader->decoder)))
+			return NULL;
+
+		const struct block_entry *entry = order_take(&reader->order);
+
+		if (likely(entry)) {
+			*record = &reader->record;
+			if (likely(decode(reader, entry)))
+				return NULL;
+		} else if (!reader->at_end) {
+			read_on(reader);
+		} else if (reader->deferred.waiting.count) {
+			deferred_chains_give_up(&reader->deferred);
+		} else {
+			*record = NULL;
+			return finish(reader);
+		}
+	}
+}
+
+const struct event_list *reader_events(const struct reader *reader)
+{
+	return &reader->input.events;
+}
+
+const struct features *reader_features(const struct reader *reader)
+{
+	return &reader->input.features;
+}
+
+const struct event *reader_event_by_id(const struct reader *reader, u64 id)
+{
+	return map_get(&reader->decoder.events_by_id, id);
+}
+
+const struct file_header *reader_header(const struct reader *reader)
+{
+	return &reader->input.header;
+}
+
+s64 reader_modified(const struct reader *reader)
+{
+	return reader->input.modified;
+}
+
+const char *reader_name(const struct reader *reader)
+{
+	return reader->input.name;
+}
+
+bool reader_is_pipe(const struct reader *reader)
+{
+	return reader->input.is_pipe;
+}

@@ -1,0 +1,64 @@
+/* The columns of a histogram and the order of its rows, from --sort and --fields. */
+#pragma once
+
+#include "util/profile/sort-keys.h"
+
+/* What is added up in each row, for each event. */
+enum figure {
+	FIGURE_SELF,
+	FIGURE_CHILDREN,
+	FIGURE_SAMPLES,
+	FIGURE_KERNEL,
+	FIGURE_USER,
+	FIGURE_GUEST_KERNEL,
+	FIGURE_GUEST_USER,
+	FIGURE_COUNT,
+};
+
+struct metric {
+	const char *name;
+	const char *heading;
+	enum figure figure;
+	/* Shown as a percentage of the event's total. */
+	bool is_share;
+};
+
+/* One of the two. */
+struct column {
+	const struct sort_key *key;
+	const struct metric *metric;
+};
+
+typedef VECTOR(struct column) column_vector;
+
+struct column_options {
+	/* Lists of names, or NULL. After a leading + they add to the default. */
+	const char *sort;
+	const char *fields;
+	const char *default_sort;
+	/* A key to put last unless it is listed. May be NULL. */
+	const char *extra_key;
+	bool children;
+	bool show_samples;
+	bool show_period;
+	bool show_cpu_modes;
+};
+
+/* Every column is in both lists. */
+struct columns {
+	column_vector shown;
+	column_vector order;
+};
+
+struct error *columns_init(struct columns *columns, const struct column_options *options)
+	MUST_CHECK;
+void columns_release(struct columns *columns);
+
+/* What a profile must keep to fill them. */
+u32 columns_traits(const struct columns *columns);
+bool columns_have(const struct columns *columns, const char *name);
+
+static inline const char *column_name(struct column column)
+{
+	return column.key ? column.key->name : column.metric->name;
+}

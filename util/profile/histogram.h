@@ -1,0 +1,66 @@
+/* The rows of a report: paths added up by sort key, for one event or several side by side. */
+#pragma once
+
+#include "util/profile/columns.h"
+
+struct histogram_options {
+	const struct columns *columns;
+	struct label_style style;
+	/* Keep, for each row, the call chains that its call tree is made from. */
+	bool keep_chains;
+	/* Chains run from caller to callee. */
+	bool callers_first;
+	/* Shares are of what the filters pass, and not of everything. */
+	bool relative;
+	/* Leave out the paths that have no parent. */
+	bool exclude_other;
+	/* Only functions whose name holds this. May be NULL. */
+	const char *symbol_substring;
+};
+
+/* A path's call chain from `start` on, which is an index into it, in the histogram's direction. */
+struct chain_part {
+	u32 path;
+	u32 start;
+};
+
+struct row {
+	struct row_facts facts;
+	/* For each shown column that is a key. Not escaped. */
+	const char **labels;
+	/* For each event. */
+	u64 (*figures)[FIGURE_COUNT];
+	/* Those of the first event. */
+	VECTOR(struct chain_part) chains;
+	u32 longest_chain;
+};
+
+struct histogram {
+	const struct path_set *paths;
+	const struct histogram_options *options;
+	struct event *const *events;
+	size_t event_count;
+	/* For each event: the whole of which its rows are shares. */
+	struct tally *totals;
+	/* In the order of the columns. */
+	VECTOR(struct row) rows;
+	struct string_pool labels;
+	struct arena arena;
+};
+
+/* All that it is given must outlive it. */
+void histogram_init(struct histogram *histogram, const struct path_set *paths,
+		    struct event *const *events, size_t event_count,
+		    const struct histogram_options *options);
+void histogram_release(struct histogram *histogram);
+
+/* The first event's period in a row: with its children if they are shown, and else its own. */
+static inline u64 row_weight(const struct row *row)
+{
+	return row->figures[0][FIGURE_CHILDREN];
+}
+
+static inline double percent_of(u64 part, u64 whole)
+{
+	return whole ? 100.0 * part / whole : 0;
+}

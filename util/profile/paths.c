@@ -1,0 +1,175 @@
+#include "util/profile/paths.h"
+
+/* A stack of sites, interned like a stack of frames. Link 0 is the empty one. */
+struct link {
+	u32 callers;
+	site_id site;
+};
+
+struct path_key {
+	u32 context;
+	site_id leaf;
+	u32 link;
+};
+
+enum match {
+	NOT_TRIED,
+	MATCHES,
+	DIFFERS
+};
+
+/* A pattern, tried once on each site. */
+struct site_pattern {
+	const regex_t *regex;
+	VECTOR(u8) matches;
+};
+
+struct builder {
+	struct path_set *set;
+	const struct path_options *options;
+	struct intern_table links;
+	/* By stack. */
+	u32_vector stack_links;
+	struct intern_table keys;
+	struct site_pattern ignore_callees;
+	struct site_pattern parent;
+};
+
+static void builder_release(struct builder *builder)
+{
+	intern_table_release(&builder->links);
+	vector_release(&builder->stack_links);
+	intern_table_release(&builder->keys);
+	vector_release(&builder->ignore_callees.matches);
+	vector_release(&builder->parent.matches);
+}
+
+static bool pattern_matches(struct site_pattern *pattern, const struct site_table *sites,
+			    site_id site)
+{
+	if (!pattern->regex)
+		return false;
+
+	u8 *match = vector_slot(&pattern->matches, site);
+
+	if (*match == NOT_TRIED) {
+		const char *name = site_name(site_at(sites, site));
+
+		*match = name && !regexec(pattern->regex, name, 0, NULL, 0) ? MATCHES : DIFFERS;
+	}
+	return *match == MATCHES;
+}
+
+static struct link link_at(const struct builder *builder, u32 id)
+{
+	return ((const struct link *)intern_keys(&builder->links))[id];
+}
+
+static bool ends_in_ignored_callees(struct builder *builder, u32 link)
+{
+	return link && builder->ignore_callees.regex &&
+	       pattern_matches(&builder->ignore_callees, &builder->set->sites,
+			       link_at(builder, link).site);
+}
+
+static bool is_hidden(const struct builder *builder, site_id site)
+{
+	return builder->options->hide_unresolved && !site_at(&builder->set->sites, site)->symbol;
+}
+
+static u32 extend_link(struct builder *builder, u32 callers, frame_id frame)
+{
+	struct link link = { callers, site_table_resolve(&builder->set->sites, frame) };
+
+	if (is_hidden(builder, link.site) || ends_in_ignored_callees(builder, callers))
+		return callers;
+	return intern(&builder->links, &link, sizeof(link));
+}
+
+/* Callers have lower ids than their callees, so one pass in order of id does it. */
+static void link_stacks(struct builder *builder, const struct stack_table *stacks)
+{
+	struct link empty = { ID_NONE, ID_NONE };
+
+	vector_push(&builder->stack_links, intern(&builder->links, &empty, sizeof(empty)));
+	for (stack_id id = STACK_EMPTY + 1; id < intern_count(&stacks->stacks); id++) {
+		struct stack stack = stack_at(stacks, id);
+
+		vector_push(&builder->stack_links,
+			    extend_link(builder, builder->stack_links.items[stack.callers],
+					stack.frame));
+	}
+}
+
+static void add_path(struct builder *builder, const struct path_key *key)
+{
+	struct path_set *set = builder->set;
+	u32 max_depth = builder->options->max_depth ? builder->options->max_depth : UINT32_MAX;
+	struct path path = {
+		.context = key->context,
+		.leaf = key->leaf,
+		.parent = ID_NONE,
+		.first = set->chains.count,
+	};
+
+	for (u32 id = key->link; id && path.depth < max_depth; path.depth++) {
+		struct link link = link_at(builder, id);
+
+		vector_push(&set->chains, link.site);
+		if (path.parent == ID_NONE &&
+		    pattern_matches(&builder->parent, &set->sites, link.site))
+			path.parent = link.site;
+		id = link.callers;
+	}
+	vector_push(&set->paths, path);
+}
+
+static void add_cell(struct builder *builder, const struct profile_cell *cell, struct tally tally)
+{
+	struct path_set *set = builder->set;
+	struct path_key key = {
+		.context = cell->context,
+		.leaf = site_table_resolve(&set->sites, cell->frame),
+		.link = builder->stack_links.items[cell->stack],
+	};
+
+	if (ends_in_ignored_callees(builder, key.link))
+		key.leaf = link_at(builder, key.link).site;
+	if (is_hidden(builder, key.leaf))
+		return;
+
+	u32 id = intern(&builder->keys, &key, sizeof(key));
+
+	if (id == set->paths.count)
+		add_path(builder, &key);
+	tally_add(&set->paths.items[id].tally, tally);
+}
+
+void path_set_init(struct path_set *set, const struct profile *profile,
+		   const struct path_options *options)
+{
+	const struct profile_cell *cells = intern_keys(&profile->cells);
+	AUTO(builder_release)
+	struct builder builder = {
+		.set = set,
+		.options = options,
+		.ignore_callees.regex = options->ignore_callees,
+		.parent.regex = options->parent,
+	};
+
+	*set = (struct path_set){
+		.profile = profile,
+		.sites.selection = &profile->session->selection,
+	};
+	vector_reserve(&set->chains, 1);
+	link_stacks(&builder, machine_stacks(profile->session->machine));
+	for (size_t i = 0; i < profile->tallies.count; i++)
+		add_cell(&builder, &cells[i], profile->tallies.items[i]);
+}
+
+void path_set_release(struct path_set *set)
+{
+	site_table_release(&set->sites);
+	vector_release(&set->paths);
+	vector_release(&set->chains);
+}

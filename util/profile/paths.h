@@ -1,0 +1,48 @@
+/*
+ * A profile in terms of functions: each distinct run of sites, with its weight. There are far fewer
+ * of these than of stacks, and histograms, call trees and exports are all made from them.
+ */
+#pragma once
+
+#include <regex.h>
+
+#include "util/profile/profile.h"
+#include "util/profile/sites.h"
+
+struct path_options {
+	/* Keep this many frames from the leaf; 0 keeps all. */
+	u32 max_depth;
+	bool hide_unresolved;
+	/* The outermost function that matches is charged with all that it calls. May be NULL. */
+	const regex_t *ignore_callees;
+	/* Picks each path's `parent`. May be NULL. */
+	const regex_t *parent;
+};
+
+struct path {
+	u32 context;
+	/* Where the sample was taken, which need not be where its call chain starts. */
+	site_id leaf;
+	/* The innermost site that matches the parent pattern, or ID_NONE. */
+	site_id parent;
+	/* Its call chain, leaf first, is `depth` of the set's `chains` from `first` on. */
+	u32 depth;
+	size_t first;
+	struct tally tally;
+};
+
+struct path_set {
+	const struct profile *profile;
+	struct site_table sites;
+	VECTOR(struct path) paths;
+	u32_vector chains;
+};
+
+void path_set_init(struct path_set *set, const struct profile *profile,
+		   const struct path_options *options);
+void path_set_release(struct path_set *set);
+
+static inline const site_id *path_chain(const struct path_set *set, const struct path *path)
+{
+	return set->chains.items + path->first;
+}

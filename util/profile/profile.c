@@ -1,0 +1,86 @@
+#include "util/profile/profile.h"
+
+#include "util/event/tracing-data.h"
+
+void profile_init(struct profile *profile, struct session *session, u32 traits, u64 time_quantum)
+{
+	*profile = (struct profile){
+		.session = session,
+		.traits = traits,
+		.time_quantum = time_quantum,
+		.last_context_id = ID_NONE,
+	};
+}
+
+void profile_release(struct profile *profile)
+{
+	intern_table_release(&profile->contexts);
+	intern_table_release(&profile->cells);
+	vector_release(&profile->tallies);
+	vector_release(&profile->totals);
+	string_pool_release(&profile->traces);
+	output_release(&profile->trace_text);
+}
+
+static u32 intern_trace(struct profile *profile, const struct sample *sample)
+{
+	output_clear(&profile->trace_text);
+	if (sample->event->format)
+		tracepoint_print(&profile->trace_text, sample->event, sample->raw,
+				 sample->raw_size);
+	else
+		output_string(&profile->trace_text, "N/A");
+	return string_pool_intern(&profile->traces, output_text(&profile->trace_text));
+}
+
+static u32 intern_context(struct profile *profile, const struct resolved_sample *resolved)
+{
+	const struct sample *sample = resolved->sample;
+	struct sample_context context = { .event = sample->event->index };
+
+	if (profile->traits & TRAIT_COMM)
+		context.comm = resolved->thread->comm;
+	if (profile->traits & TRAIT_THREAD) {
+		context.pid = resolved->thread->pid;
+		context.tid = resolved->thread->tid;
+	}
+	if (profile->traits & TRAIT_CPU)
+		context.cpu = sample->id.cpu;
+	if (profile->traits & TRAIT_TRACE)
+		context.trace = intern_trace(profile, sample);
+	if (profile->traits & TRAIT_TIME)
+		context.time = sample->id.time - sample->id.time % profile->time_quantum;
+
+	if (profile->last_context_id == ID_NONE ||
+	    memcmp(&context, &profile->last_context, sizeof(context))) {
+		profile->last_context = context;
+		profile->last_context_id = intern(&profile->contexts, &context, sizeof(context));
+	}
+	return profile->last_context_id;
+}
+
+void profile_add(struct profile *profile, const struct resolved_sample *resolved)
+{
+	struct session *session = profile->session;
+	const struct sample *sample = resolved->sample;
+	struct tally weight = { .period = sample->period, .samples = 1 };
+
+	tally_add(vector_slot(&profile->totals, sample->event->index), weight);
+	/* A sample in rejected code is kept, since a selected function may be among its callers. */
+	if (resolved->filtered && !selection_has_thread(&session->selection, resolved->thread))
+		return;
+
+	struct profile_cell cell = { intern_context(profile, resolved), resolved->frame,
+				     STACK_EMPTY };
+
+	if (profile->traits & TRAIT_STACK)
+		cell.stack = machine_stack(session->machine, resolved->thread, sample);
+	tally_add(vector_slot(&profile->tallies, intern(&profile->cells, &cell, sizeof(cell))),
+		  weight);
+}
+
+struct tally profile_total(const struct profile *profile, const struct event *event)
+{
+	return event->index < profile->totals.count ? profile->totals.items[event->index]
+						    : (struct tally){ 0 };
+}

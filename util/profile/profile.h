@@ -1,0 +1,79 @@
+/*
+ * A profile is samples added up by all that tells them apart: their context, their frame and their
+ * stack. It holds ids and no names, so adding a sample is one hash and one add, and its size
+ * follows the distinct stacks and not the samples.
+ */
+#pragma once
+
+#include "util/machine/session.h"
+
+/* What a profile keeps of each sample, beyond its event and frame. */
+enum sample_trait {
+	TRAIT_COMM = 1 << 0,
+	TRAIT_THREAD = 1 << 1,
+	TRAIT_CPU = 1 << 2,
+	TRAIT_TIME = 1 << 3,
+	TRAIT_TRACE = 1 << 4,
+	TRAIT_STACK = 1 << 5,
+};
+
+/* A trait that the profile does not keep is zero. */
+struct sample_context {
+	u32 event;
+	u32 comm;
+	s32 pid;
+	s32 tid;
+	s32 cpu;
+	/* The text of a tracepoint, in the profile's `traces`. */
+	u32 trace;
+	/* Rounded down to the profile's time quantum. */
+	u64 time;
+};
+
+struct tally {
+	u64 period;
+	u64 samples;
+};
+
+static inline void tally_add(struct tally *sum, struct tally more)
+{
+	sum->period += more.period;
+	sum->samples += more.samples;
+}
+
+struct profile_cell {
+	u32 context;
+	frame_id frame;
+	stack_id stack;
+};
+
+struct profile {
+	struct session *session;
+	u32 traits;
+	u64 time_quantum;
+	struct intern_table contexts;
+	struct intern_table cells;
+	/* By cell. */
+	VECTOR(struct tally) tallies;
+	/* By event: every sample, even those of threads that the filter rejects. */
+	VECTOR(struct tally) totals;
+	struct string_pool traces;
+
+	struct output trace_text;
+	/* Samples come in runs from one thread. */
+	struct sample_context last_context;
+	u32 last_context_id;
+};
+
+void profile_init(struct profile *profile, struct session *session, u32 traits, u64 time_quantum);
+void profile_release(struct profile *profile);
+
+/* Give it the filtered samples too. */
+void profile_add(struct profile *profile, const struct resolved_sample *resolved);
+
+static inline const struct sample_context *profile_context(const struct profile *profile, u32 id)
+{
+	return (const struct sample_context *)intern_keys(&profile->contexts) + id;
+}
+
+struct tally profile_total(const struct profile *profile, const struct event *event);

@@ -1,0 +1,237 @@
+#include "util/profile/report.h"
+
+#include "util/base/message.h"
+
+#define DEFAULT_PARENT "^sys_|^do_page_fault|^__[a-z0-9]*_sys_|^exc_page_fault"
+
+struct error *option_parse_percentage(void *value, const char *text)
+{
+	if (strcmp(text, "relative") && strcmp(text, "absolute"))
+		return error_new("'%s' is neither relative nor absolute", text);
+	*(bool *)value = *text == 'r';
+	return NULL;
+}
+
+struct error *report_options_configure(struct report_options *options, const struct config *config)
+{
+	options->columns.default_sort = config_get(config, "report.sort_order");
+	TRY(config_apply_bool(config, "report.children", &options->columns.children));
+	TRY(config_apply_bool(config, "report.group", &options->group));
+	TRY(config_apply_bool(config, "report.skip-empty", &options->skip_empty));
+	TRY(config_apply(config, "hist.percentage", option_parse_percentage, &options->relative));
+	return call_graph_style_configure(&options->call_graph, config);
+}
+
+static bool has_call_chains(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		if ((*event)->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			return true;
+	return false;
+}
+
+static bool has_only_tracepoints(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		if ((*event)->attr.type != PERF_TYPE_TRACEPOINT)
+			return false;
+	return events->count;
+}
+
+static struct error *choose_columns(struct report *report, const struct event_list *events)
+{
+	const struct report_options *options = report->options;
+	struct column_options columns = options->columns;
+
+	if (!columns.default_sort)
+		columns.default_sort = has_only_tracepoints(events) ? "trace" : "comm,dso,symbol";
+	if (options->parent)
+		columns.extra_key = "parent";
+	columns.children &= has_call_chains(events);
+	return columns_init(&report->columns, &columns);
+}
+
+static struct error *check_recording(const struct report *report, const struct event_list *events)
+{
+	const struct report_options *options = report->options;
+	const char *name = reader_name(report->session->reader);
+	bool asks_for_graph = options->call_graph_given && options->call_graph.form != GRAPH_NONE;
+
+	if (!has_call_chains(events) &&
+	    (asks_for_graph || columns_have(&report->columns, "parent") || options->ignore_callees))
+		return error_new("'%s' has no call chains; record with -g", name);
+	if (options->exclude_other && !columns_have(&report->columns, "parent"))
+		return error_usage("--exclude-other needs --parent, or the sort key 'parent'");
+	return NULL;
+}
+
+/* An empty answer with no reason would look like a result. */
+static void explain_missing_traits(const struct report *report, const struct event_list *events)
+{
+	static const struct {
+		u32 trait;
+		u64 field;
+		const char *what, *flag;
+	} needs[] = {
+		{ TRAIT_CPU, PERF_SAMPLE_CPU, "CPU", "--sample-cpu" },
+		{ TRAIT_TIME, PERF_SAMPLE_TIME, "time", "-T" },
+	};
+	const struct report_options *options = report->options;
+	u64 recorded = 0;
+
+	vector_for_each (event, events)
+		recorded |= (*event)->attr.sample_type;
+	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
+		if ((report->profile.traits & needs[i].trait) && !(recorded & needs[i].field))
+			message_note("the samples have no %s to sort by; record with %s",
+				     needs[i].what, needs[i].flag);
+	if (options->children_given && options->columns.children && !has_call_chains(events))
+		message_note("--children needs call chains; record with -g");
+}
+
+static struct error *compile(const char *pattern, const regex_t **compiled)
+{
+	AUTO_FREE regex_t *regex = NEW(regex_t);
+	int failure = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
+	char cause[128];
+
+	if (failure) {
+		regerror(failure, regex, cause, sizeof(cause));
+		return error_usage("bad regular expression '%s': %s", pattern, cause);
+	}
+	*compiled = TAKE(regex);
+	return NULL;
+}
+
+static void free_compiled(const regex_t *regex)
+{
+	if (regex)
+		regfree((regex_t *)regex);
+	free((regex_t *)regex);
+}
+
+static struct error *choose_paths(struct report *report)
+{
+	const struct report_options *options = report->options;
+	struct path_options *paths = &report->path_options;
+
+	paths->max_depth = options->max_stack;
+	paths->hide_unresolved = options->hide_unresolved;
+	if (options->ignore_callees)
+		TRY(compile(options->ignore_callees, &paths->ignore_callees));
+	if (columns_have(&report->columns, "parent"))
+		TRY(compile(options->parent ? options->parent : DEFAULT_PARENT, &paths->parent));
+	return NULL;
+}
+
+struct error *report_init(struct report *report, struct session *session,
+			  const struct report_options *options)
+{
+	const struct event_list *events = reader_events(session->reader);
+	enum call_graph_order order = options->call_graph.order;
+
+	*report = (struct report){ .options = options, .session = session };
+	TRY(choose_columns(report, events));
+	TRY(check_recording(report, events));
+	TRY(choose_paths(report));
+	report->histogram_options = (struct histogram_options){
+		.columns = &report->columns,
+		.style = options->labels,
+		.keep_chains = options->call_graph.form != GRAPH_NONE && has_call_chains(events),
+		.callers_first =
+			order == ORDER_DEFAULT ? options->columns.children : order == ORDER_CALLER,
+		.relative = options->relative,
+		.exclude_other = options->exclude_other,
+		.symbol_substring = options->symbol_substring,
+	};
+
+	bool needs_stacks = report->histogram_options.keep_chains || options->ignore_callees;
+
+	profile_init(&report->profile, session,
+		     columns_traits(&report->columns) | (needs_stacks ? TRAIT_STACK : 0),
+		     options->time_quantum);
+	explain_missing_traits(report, events);
+	return NULL;
+}
+
+static struct error *take_sample(void *state, const struct resolved_sample *sample)
+{
+	struct report *report = state;
+
+	profile_add(&report->profile, sample);
+	return NULL;
+}
+
+static struct error *take_record(void *state, const struct record *record)
+{
+	struct report *report = state;
+
+	thread_counts_take(&report->thread_counts, record);
+	return NULL;
+}
+
+static bool has_groups(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		if (!event_is_leader(*event))
+			return true;
+	return false;
+}
+
+/* How many events from `first` on share a histogram. */
+static size_t count_side_by_side(const struct report *report, const struct event_list *events,
+				 size_t first)
+{
+	bool join_all = report->options->group_given && !has_groups(events);
+	size_t past = first + 1;
+
+	while (report->options->group && past < events->count &&
+	       !event_is_dummy(events->items[past]) &&
+	       (join_all || events->items[past]->leader == events->items[first]))
+		past++;
+	return past - first;
+}
+
+static void build_histograms(struct report *report)
+{
+	const struct event_list *events = reader_events(report->session->reader);
+
+	path_set_init(&report->paths, &report->profile, &report->path_options);
+	for (size_t first = 0, count; first < events->count; first += count) {
+		u64 samples = 0;
+
+		count = count_side_by_side(report, events, first);
+		for (size_t i = first; i < first + count; i++)
+			samples += profile_total(&report->profile, events->items[i]).samples;
+		if (samples || !report->options->skip_empty)
+			histogram_init(vector_add(&report->histograms), &report->paths,
+				       &events->items[first], count, &report->histogram_options);
+	}
+}
+
+struct error *report_read(struct report *report)
+{
+	struct consumer consumer = {
+		.take_sample = take_sample,
+		.take_record = report->options->thread_counts ? take_record : NULL,
+		.state = report,
+		.wants_filtered = true,
+	};
+	struct error *error = session_run(report->session, &consumer);
+
+	build_histograms(report);
+	return error;
+}
+
+void report_release(struct report *report)
+{
+	vector_for_each (histogram, &report->histograms)
+		histogram_release(histogram);
+	vector_release(&report->histograms);
+	thread_counts_release(&report->thread_counts);
+	path_set_release(&report->paths);
+	profile_release(&report->profile);
+	free_compiled(report->path_options.parent);
+	free_compiled(report->path_options.ignore_callees);
+	columns_release(&report->columns);
+}

@@ -1,0 +1,61 @@
+/* A report: what its options ask of a recording, and the histograms that answer them. */
+#pragma once
+
+#include "util/profile/call-graph-style.h"
+#include "util/profile/histogram.h"
+#include "util/profile/thread-counts.h"
+
+struct report_options {
+	struct column_options columns;
+	/* Whether `columns.children` and `call_graph` were chosen on the command line. */
+	bool children_given;
+	bool call_graph_given;
+	struct call_graph_style call_graph;
+	/* Show the events of a recorded group side by side. Given, it joins ungrouped ones too. */
+	bool group;
+	bool group_given;
+	/* Leave out events that have no samples. */
+	bool skip_empty;
+	bool relative;
+	bool exclude_other;
+	bool hide_unresolved;
+	bool thread_counts;
+	u32 max_stack;
+	u64 time_quantum;
+	/* Regular expressions, and a part of a name. Each may be NULL. */
+	const char *parent;
+	const char *ignore_callees;
+	const char *symbol_substring;
+	struct label_style labels;
+};
+
+#define REPORT_OPTIONS_DEFAULT                                                                   \
+	{                                                                                        \
+		.columns.children = true, .call_graph = CALL_GRAPH_STYLE_DEFAULT, .group = true, \
+		.skip_empty = true, .time_quantum = 100 * NSEC_PER_MSEC,                         \
+	}
+
+struct error *report_options_configure(struct report_options *options, const struct config *config)
+	MUST_CHECK;
+/* Takes "relative" or "absolute" into a bool that is true for the first. */
+option_parser option_parse_percentage;
+
+struct report {
+	const struct report_options *options;
+	struct session *session;
+	struct columns columns;
+	struct histogram_options histogram_options;
+	struct path_options path_options;
+	struct profile profile;
+	struct path_set paths;
+	/* One for each event, or group of events, that is shown. */
+	VECTOR(struct histogram) histograms;
+	struct thread_counts thread_counts;
+};
+
+/* Fails if the recording cannot answer the options. Release the report either way. */
+struct error *report_init(struct report *report, struct session *session,
+			  const struct report_options *options) MUST_CHECK;
+/* Reads the recording. After an error the histograms hold what could be read. */
+struct error *report_read(struct report *report) MUST_CHECK;
+void report_release(struct report *report);

@@ -1,0 +1,159 @@
+#include "util/profile/sort-keys.h"
+
+static const struct site *site_of(const struct row_facts *facts)
+{
+	return site_at(&facts->paths->sites, facts->site);
+}
+
+static const char *comm_of(const struct row_facts *facts)
+{
+	return machine_string(facts->paths->profile->session->machine, facts->context->comm);
+}
+
+/* Defines identify_NAME() and compare_NAME() for a key that is a number. */
+#define DEFINE_NUMERIC_KEY(name, value)                                                 \
+	static u64 identify_##name(const struct row_facts *facts)                       \
+	{                                                                               \
+		return value;                                                           \
+	}                                                                               \
+	static int compare_##name(const struct row_facts *a, const struct row_facts *b) \
+	{                                                                               \
+		return COMPARE((s64)identify_##name(a), (s64)identify_##name(b));       \
+	}
+
+DEFINE_NUMERIC_KEY(thread, facts->context->tid)
+DEFINE_NUMERIC_KEY(process, facts->context->pid)
+DEFINE_NUMERIC_KEY(cpu, facts->context->cpu)
+DEFINE_NUMERIC_KEY(time, facts->context->time)
+DEFINE_NUMERIC_KEY(symbol_size, site_of(facts)->symbol ? site_of(facts)->symbol->size : 0)
+
+static void label_comm(struct output *out, const struct row_facts *facts,
+		       const struct label_style *style)
+{
+	output_string(out, comm_of(facts));
+}
+
+static void label_thread(struct output *out, const struct row_facts *facts,
+			 const struct label_style *style)
+{
+	output_printf(out, "%7d:%s", facts->context->tid, comm_of(facts));
+}
+
+static void label_process(struct output *out, const struct row_facts *facts,
+			  const struct label_style *style)
+{
+	output_printf(out, "%7d:%s", facts->context->pid, comm_of(facts));
+}
+
+static void label_object(struct output *out, const struct row_facts *facts,
+			 const struct label_style *style)
+{
+	const struct object *object = site_of(facts)->object;
+
+	output_string(out, !object ? "[unknown]" : style->verbose ? object->path : object->name);
+}
+
+static u64 identify_symbol(const struct row_facts *facts)
+{
+	return facts->site;
+}
+
+static char privilege_letter(u32 cpu_mode)
+{
+	switch (cpu_mode) {
+	case PERF_RECORD_MISC_KERNEL:
+		return 'k';
+	case PERF_RECORD_MISC_USER:
+		return '.';
+	case PERF_RECORD_MISC_GUEST_KERNEL:
+		return 'g';
+	case PERF_RECORD_MISC_GUEST_USER:
+		return 'u';
+	default:
+		return 'H';
+	}
+}
+
+static void label_symbol(struct output *out, const struct row_facts *facts,
+			 const struct label_style *style)
+{
+	const struct site *site = site_of(facts);
+
+	if (style->verbose)
+		output_printf(out, "%-#18llx ",
+			      site->symbol ? site->symbol->start : site->position);
+	output_printf(out, "[%c] ", privilege_letter(site->cpu_mode));
+	if (site->symbol)
+		output_string(out, site_name(site));
+	else
+		output_printf(out, "%#.16llx", site->position);
+}
+
+static int compare_symbol(const struct row_facts *a, const struct row_facts *b)
+{
+	return site_compare(site_of(a), site_of(b));
+}
+
+static void label_symbol_size(struct output *out, const struct row_facts *facts,
+			      const struct label_style *style)
+{
+	if (site_of(facts)->symbol)
+		output_unsigned(out, identify_symbol_size(facts), 11);
+	else
+		output_padded(out, "unknown", 11);
+}
+
+static void label_parent(struct output *out, const struct row_facts *facts,
+			 const struct label_style *style)
+{
+	output_string(out, facts->parent == ID_NONE
+				   ? "[other]"
+				   : site_name(site_at(&facts->paths->sites, facts->parent)));
+}
+
+static void label_cpu(struct output *out, const struct row_facts *facts,
+		      const struct label_style *style)
+{
+	output_printf(out, "%.3d", facts->context->cpu);
+}
+
+static void label_time(struct output *out, const struct row_facts *facts,
+		       const struct label_style *style)
+{
+	u64 time = facts->context->time, fraction = time % NSEC_PER_SEC;
+
+	if (style->nanoseconds)
+		output_printf(out, "%llu.%09llu", time / NSEC_PER_SEC, fraction);
+	else
+		output_printf(out, "%llu.%06llu", time / NSEC_PER_SEC, fraction / NSEC_PER_USEC);
+}
+
+static void label_trace(struct output *out, const struct row_facts *facts,
+			const struct label_style *style)
+{
+	output_string(out, string_pool_get(&facts->paths->profile->traces, facts->context->trace));
+}
+
+#define NUMERIC(name) .identify = identify_##name, .label = label_##name, .compare = compare_##name
+
+const struct sort_key sort_keys[] = {
+	{ "comm", .heading = "Command", .traits = TRAIT_COMM, .label = label_comm },
+	/* Upstream's "pid" has always meant the thread. */
+	{ "pid", .heading = "    Pid:Command", .traits = TRAIT_COMM | TRAIT_THREAD,
+	  NUMERIC(thread) },
+	{ "tid", .heading = "    Tid:Command", .traits = TRAIT_COMM | TRAIT_THREAD,
+	  NUMERIC(thread) },
+	{ "tgid", .heading = "   Tgid:Command", .traits = TRAIT_COMM | TRAIT_THREAD,
+	  NUMERIC(process) },
+	{ "dso", .heading = "Shared Object", .label = label_object },
+	{ "symbol", .heading = "Symbol", .identify = identify_symbol, .label = label_symbol,
+	  .compare = compare_symbol, .ragged = true },
+	{ "symbol_size", .heading = "Symbol size", NUMERIC(symbol_size) },
+	{ "parent", .heading = "Parent symbol", .traits = TRAIT_STACK, .label = label_parent },
+	{ "cpu", .heading = "CPU", .traits = TRAIT_CPU, NUMERIC(cpu) },
+	{ "time", .heading = "Time", .traits = TRAIT_TIME, NUMERIC(time), .width = 12,
+	  .ragged = true },
+	{ "trace", .heading = "Trace output", .traits = TRAIT_TRACE, .label = label_trace,
+	  .ragged = true },
+	{ 0 },
+};

@@ -1,0 +1,39 @@
+/* What can tell one row of a histogram from another. A new key is one row in sort-keys.c. */
+#pragma once
+
+#include "util/profile/paths.h"
+
+/* All that is known of a row. */
+struct row_facts {
+	const struct path_set *paths;
+	const struct sample_context *context;
+	site_id site;
+	site_id parent;
+};
+
+struct label_style {
+	/* Whole paths, and addresses beside names. */
+	bool verbose;
+	bool nanoseconds;
+};
+
+struct sort_key {
+	const char *name;
+	const char *heading;
+	/* What the profile must keep for it. */
+	u32 traits;
+	/* Facts with equal identities share a row. NULL: those with equal labels do. */
+	u64 (*identify)(const struct row_facts *facts);
+	/* Not escaped. */
+	void (*label)(struct output *out, const struct row_facts *facts,
+		      const struct label_style *style);
+	/* NULL: in the order of their labels. */
+	int (*compare)(const struct row_facts *a, const struct row_facts *b);
+	/* The column is at least this wide. */
+	int width;
+	/* Upstream does not pad it when it comes last. */
+	bool ragged;
+};
+
+/* It ends with a key that has no name. */
+extern const struct sort_key sort_keys[];
