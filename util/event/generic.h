@@ -1,0 +1,29 @@
+/* The events that have the same name on every machine. Nothing here reads a file. */
+#pragma once
+
+#include "util/event/event.h"
+
+struct generic_event {
+	const char *name;
+	/* A second spelling, or NULL. */
+	const char *alias;
+	u32 type;
+	u64 config;
+	enum tool_event tool;
+};
+
+/* Hardware, software and tool events. The last has no name. */
+extern const struct generic_event generic_events[];
+
+/* By either spelling, in any letter case; or NULL. */
+const struct generic_event *generic_event_find(const char *name);
+
+/* Reads a name such as "L1-dcache-load-misses" into the config of a PERF_TYPE_HW_CACHE event. */
+bool cache_event_parse(const char *name, u64 *config);
+/* The usual name, which the caller frees; or NULL if no cache has such an event. */
+char *cache_event_name(u64 config);
+
+/* cache_event_config() of each index below this covers every cache, operation and result. */
+#define CACHE_EVENT_COUNT \
+	(PERF_COUNT_HW_CACHE_MAX * PERF_COUNT_HW_CACHE_OP_MAX * PERF_COUNT_HW_CACHE_RESULT_MAX)
+u64 cache_event_config(unsigned int index);

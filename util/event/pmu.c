@@ -1,0 +1,99 @@
+#include "util/event/pmu.h"
+
+#include "util/base/file.h"
+
+#define DEVICES "%s/bus/event_source/devices"
+
+static void list_devices(struct string_list *names)
+{
+	AUTO_FREE char *path = xasprintf(DEVICES, sysfs_root());
+
+	error_free(directory_list(path, names));
+}
+
+static bool read_cpus(struct pmu *pmu, const char *file)
+{
+	AUTO_FREE char *text = file_read_value(DEVICES "/%s/%s", sysfs_root(), pmu->name, file);
+
+	return text && succeeded(id_set_parse(&pmu->cpus, text));
+}
+
+static void pmu_release(struct pmu *pmu)
+{
+	free(pmu->name);
+	id_set_release(&pmu->cpus);
+}
+
+static void add_pmu(struct pmu_list *list, const char *name)
+{
+	s64 type;
+
+	if (!file_read_number(&type, DEVICES "/%s/type", sysfs_root(), name))
+		return;
+
+	struct pmu pmu = { .name = xstrdup(name), .type = type };
+
+	/* Core PMUs with other names list their CPUs in "cpus"; uncore ones, in "cpumask". */
+	pmu.is_core = read_cpus(&pmu, "cpus") || !strcmp(name, "cpu") || !strcmp(name, "cpum_cf");
+	if (!pmu.is_core)
+		read_cpus(&pmu, "cpumask");
+	vector_push(list, pmu);
+}
+
+void pmu_list_read(struct pmu_list *list)
+{
+	AUTO(string_list_release) struct string_list names = { 0 };
+
+	list_devices(&names);
+	vector_for_each (name, &names)
+		add_pmu(list, *name);
+}
+
+/* Every start with a hardware event comes here, so this reads no more than it must. */
+void pmu_list_read_hybrid(struct pmu_list *list)
+{
+	static const char *const kinds[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds) && list->count == i; i++)
+		add_pmu(list, kinds[i]);
+	/* A kind of core that is wholly offline cannot count. */
+	for (size_t i = list->count; i--;) {
+		struct pmu *pmu = &list->items[i];
+
+		if (!pmu->cpus.count) {
+			pmu_release(pmu);
+			memmove(pmu, pmu + 1, (--list->count - i) * sizeof(*pmu));
+		}
+	}
+}
+
+void pmu_list_release(struct pmu_list *list)
+{
+	vector_for_each (pmu, list)
+		pmu_release(pmu);
+	vector_release(list);
+}
+
+bool pmu_core_exists(void)
+{
+	AUTO(pmu_list_release) struct pmu_list pmus = { 0 };
+
+	pmu_list_read(&pmus);
+	vector_for_each (pmu, &pmus) {
+		if (pmu->is_core)
+			return true;
+	}
+	return false;
+}
+
+void pmu_list_files(const struct pmu *pmu, const char *folder, struct string_list *names)
+{
+	AUTO_FREE char *path = xasprintf(DEVICES "/%s/%s", sysfs_root(), pmu->name, folder);
+
+	error_free(directory_list(path, names));
+}
+
+char *pmu_read_file(const struct pmu *pmu, const char *folder, const char *name)
+{
+	return file_read_value(DEVICES "/%s/%s/%s", sysfs_root(), pmu->name, folder, name);
+}

@@ -1,0 +1,140 @@
+#include "util/event/tracing-data.h"
+
+#include <event-parse.h>
+
+#include "util/event/tracing-data-layout.h"
+
+struct tracing_data {
+	struct tep_handle *tep;
+	struct trace_seq text;
+	kernel_namer *namer;
+	void *namer_context;
+};
+
+static void read_formats(struct cursor *in, struct tracing_data *data, const char *system)
+{
+	for (size_t left = cursor_count(in, cursor_u32(in), sizeof(u64)); left; left--) {
+		u64 size = cursor_u64(in);
+		const char *text = (const char *)cursor_bytes(in, size);
+		struct tep_event *format = NULL;
+
+		if (text && size)
+			tep_parse_format(data->tep, &format, text, size, system);
+		if (format)
+			format->context = data;
+	}
+}
+
+static void read_printk_formats(struct cursor *in, struct tep_handle *tep)
+{
+	u32 size = cursor_u32(in);
+	const char *bytes = (const char *)cursor_bytes(in, size);
+	AUTO_FREE char *text = xstrndup(bytes ? bytes : "", bytes ? size : 0);
+
+	tep_parse_printk_formats(tep, text);
+}
+
+static void read_machine(struct cursor *in, struct tep_handle *tep)
+{
+	bool big_endian = cursor_u8(in);
+	u8 long_size = cursor_u8(in);
+
+	if (long_size != sizeof(u32) && long_size != sizeof(u64))
+		cursor_fail(in);
+	in->swapped = big_endian != HOST_IS_BIG_ENDIAN;
+	tep_set_local_bigendian(tep, HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_file_bigendian(tep, big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+	tep_set_long_size(tep, long_size);
+	cursor_skip(in, sizeof(u32));
+}
+
+static void skip_header(struct cursor *in, const char *name)
+{
+	if (strcmp(cursor_string(in), name))
+		cursor_fail(in);
+	cursor_skip(in, cursor_u64(in));
+}
+
+static void read_sections(struct cursor *in, struct tracing_data *data)
+{
+	const u8 *magic = cursor_bytes(in, TRACING_DATA_MAGIC_SIZE);
+
+	if (magic && memcmp(magic, TRACING_DATA_MAGIC, TRACING_DATA_MAGIC_SIZE))
+		cursor_fail(in);
+
+	const char *version = cursor_string(in);
+
+	read_machine(in, data->tep);
+	skip_header(in, "header_page");
+	skip_header(in, "header_event");
+	read_formats(in, data, "ftrace");
+	for (size_t left = cursor_count(in, cursor_u32(in), sizeof(u32)); left; left--)
+		read_formats(in, data, cursor_string(in));
+	cursor_skip(in, cursor_u32(in));
+	read_printk_formats(in, data->tep);
+	if (strverscmp(version, "0.6") >= 0)
+		cursor_skip(in, cursor_u64(in));
+}
+
+struct error *tracing_data_read(struct cursor *in, struct tracing_data **data)
+{
+	OWNED(tracing_data) read = NEW(struct tracing_data);
+	bool was_swapped = in->swapped;
+
+	tep_set_loglevel(TEP_LOG_NONE);
+	trace_seq_init(&read->text);
+	read->tep = tep_alloc();
+	if (!read->tep)
+		abort();
+	read_sections(in, read);
+	in->swapped = was_swapped;
+	TRY(cursor_error(in, "the tracing data"));
+	*data = TAKE(read);
+	return NULL;
+}
+
+void tracing_data_free(struct tracing_data *data)
+{
+	if (!data)
+		return;
+	tep_free(data->tep);
+	trace_seq_destroy(&data->text);
+	free(data);
+}
+
+void tracing_data_describe(struct tracing_data *data, struct event *event)
+{
+	if (event->attr.type != PERF_TYPE_TRACEPOINT || event->attr.config > INT32_MAX)
+		return;
+	event->format = tep_find_event(data->tep, (int)event->attr.config);
+	if (event->format && !event->name)
+		event->name = xasprintf("%s:%s", event->format->system, event->format->name);
+}
+
+static char *resolve_function(void *context, u64 *address, char **module)
+{
+	const struct tracing_data *data = context;
+
+	*module = NULL;
+	return (char *)data->namer(data->namer_context, *address, address);
+}
+
+void tracing_data_set_kernel_namer(struct tracing_data *data, kernel_namer *namer, void *context)
+{
+	data->namer = namer;
+	data->namer_context = context;
+	tep_set_function_resolver(data->tep, resolve_function, data);
+}
+
+void tracepoint_print(struct output *out, const struct event *event, const void *raw, u32 size)
+{
+	if (!event->format)
+		return;
+
+	struct tracing_data *data = event->format->context;
+	struct tep_record record = { .data = (void *)raw, .size = (int)size };
+
+	trace_seq_reset(&data->text);
+	tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO);
+	output_bytes(out, data->text.buffer, data->text.len);
+}
