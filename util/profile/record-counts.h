@@ -1,0 +1,24 @@
+/* How many records of each type a recording holds, and how many samples of each event. */
+#pragma once
+
+#include "util/machine/session.h"
+
+struct event_counts {
+	u64 samples;
+	u64 lost_samples;
+};
+
+/* A zeroed one is empty. */
+struct record_counts {
+	u64 total;
+	u64 by_type[RECORD_TYPE_LIMIT];
+	/* Of types that are newer than this program. */
+	u64 unknown;
+	VECTOR(struct event_counts) by_event;
+};
+
+/* Fills `counts` as a session runs. */
+struct consumer record_counts_consumer(struct record_counts *counts);
+void record_counts_take(struct record_counts *counts, const struct record *record);
+void record_counts_take_sample(struct record_counts *counts, const struct sample *sample);
+void record_counts_release(struct record_counts *counts);
