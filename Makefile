@@ -1,8 +1,13 @@
-# make             builds ./perf
+# make             builds ./perf, and installs nothing
+# make demo        profiles a real program
 # make test        runs the tests, plain and under the sanitizers
-# make lint        checks formatting, clang-tidy, warnings and shell scripts
+# make test-guest  runs the tests that need a kernel of their own, in QEMU
+# make lint        checks format, clang-tidy, warnings, layers and shell scripts
+# make bench       measures speed beside upstream perf
 #
-# VARIANT=sanitize builds build/sanitize/perf under ASan and UBSan.
+# All but the first install what they lack of scripts/packages, and use every CPU.
+# VARIANT=sanitize builds build/sanitize/perf under ASan and UBSan. Any other VARIANT is a folder
+# of its own under build/, as for a cross build with CC, AR and PKG_CONFIG.
 
 VARIANT ?= release
 BUILD := build/$(VARIANT)
@@ -14,45 +19,70 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wpointer-arith \
 	-Wimplicit-fallthrough
 SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. $(WARNINGS) \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES)))
-LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES)) -liberty -lm -pthread
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null || true))
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || true) -liberty -lm -pthread
 
-FLAGS_sanitize := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+FLAGS_sanitize := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
 ALL_CFLAGS = $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
+
+# A second make sees the packages that the first has just installed.
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 find = $(sort $(shell find $(wildcard $(1)) -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 COMMAND_SOURCES := perf.c $(wildcard builtin-*.c)
-LIBRARY_SOURCES := $(call find,util ui arch pmu-events,*.c)
-SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-UNIT_SOURCES := $(call find,tests/unit,*.c)
-TOOL_SOURCES := $(wildcard tests/tools/*.c)
-SOURCES := $(COMMAND_SOURCES) $(LIBRARY_SOURCES) $(SUPPORT_SOURCES) $(UNIT_SOURCES) $(TOOL_SOURCES)
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES) $(TOOL_SOURCES))
+LIBRARY_FILES := $(call find,util ui arch pmu-events,*.[ch])
+LIBRARY_SOURCES := $(filter %.c,$(LIBRARY_FILES))
+TEST_FILES := $(call find,tests,*.[ch])
+SUPPORT_SOURCES := $(filter tests/support/%.c,$(TEST_FILES))
+PROGRAM_SOURCES := $(filter tests/unit/%.c tests/tools/%.c,$(TEST_FILES))
+C_FILES := $(COMMAND_SOURCES) $(LIBRARY_FILES) $(TEST_FILES)
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
+MANUAL := $(sort $(wildcard Documentation/*.md))
 
-.PHONY: all test bench test-programs format clean
+.PHONY: all demo test test-programs test-guest bench lint lint-files lint-tree format clean
 .DELETE_ON_ERROR:
+MAKEFLAGS += --no-builtin-rules
 
 all: $(if $(filter release,$(VARIANT)),perf,$(BUILD)/perf)
 
 perf: build/release/perf
-	cp -f $< $@
+	@cp -f $< $@
 
-$(BUILD)/perf: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/libperf.a
-	$(LINK) -o $@ $^ $(LIBS)
+$(BUILD)/perf: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/manual-pages.o $(BUILD)/libperf.a
+	@echo "  LD  $@"
+	@$(LINK) -o $@ $^ $(LIBS)
 
+# Thin archives: they name their objects, and copy none.
 $(BUILD)/libperf.a: $(call objects,$(LIBRARY_SOURCES))
 $(BUILD)/libtest.a: $(call objects,$(SUPPORT_SOURCES))
-$(BUILD)/%.a:
+$(BUILD)/%.a: | $(BUILD)/prerequisites
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcsT $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | $(BUILD)/prerequisites
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/manual-pages.o: scripts/embed-manual ui/manual.h $(MANUAL) | $(BUILD)/prerequisites
+	@scripts/embed-manual $(MANUAL) >$(@:.o=.c)
+	@$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
+
+$(BUILD)/prerequisites: scripts/packages
+	@scripts/check-prerequisites '$(PKG_CONFIG)' $(CC) $(ALL_CFLAGS)
+	@mkdir -p $(@D) && touch $@
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) $(PARALLEL) all
+	@scripts/demo
+
+# A test's own code runs for a moment, so it is not worth optimising.
+$(BUILD)/tests/unit/%.o: ALL_CFLAGS += -O0 -g1
 
 $(TEST_PROGRAMS): %: %.o $(BUILD)/libtest.a $(BUILD)/libperf.a
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
@@ -60,18 +90,52 @@ $(TEST_PROGRAMS): %: %.o $(BUILD)/libtest.a $(BUILD)/libperf.a
 test-programs: all $(TEST_PROGRAMS)
 
 test:
-	$(MAKE) test-programs
-	$(MAKE) VARIANT=sanitize test-programs
-	tests/run --variant release --variant sanitize
+	@scripts/install-packages build test
+	@$(MAKE) $(PARALLEL) test-programs
+	@$(MAKE) $(PARALLEL) VARIANT=sanitize test-programs
+	@tests/run --variant release --variant sanitize
 
-bench: all
-	tests/bench/run
+test-guest:
+	@scripts/install-packages build test guest
+	@$(MAKE) $(PARALLEL) test-programs
+	@tests/guest/run
+
+bench:
+	@scripts/install-packages build bench
+	@$(MAKE) $(PARALLEL) all
+	@tests/bench/run
+
+lint:
+	@scripts/install-packages build lint
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-files lint-tree
+
+# One stamp for each file that passed. clang-tidy sees a header through the files that include it.
+lint-files: $(C_FILES:%=build/lint/%.ok)
+
+# The analyzer's time goes to the few functions that exhaust its budget of 225,000 steps.
+TIDY_FLAGS := -w -Xclang -analyzer-config -Xclang max-nodes=20000
+
+build/lint/%.h.ok: %.h .clang-format
+	@clang-format --dry-run --Werror $<
+	@mkdir -p $(@D) && touch $@
+
+build/lint/%.c.ok: %.c .clang-format .clang-tidy
+	@mkdir -p $(@D)
+	@echo "  LINT  $<"
+	@clang-format --dry-run --Werror $<
+	@$(CC) $(SOURCE_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S -o /dev/null $<
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+lint-tree:
+	@scripts/check-layers $(LIBRARY_FILES)
+	@shellcheck --external-sources $$(grep -rlIE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' .ci scripts tests)
 
 format:
-	clang-format -i perf.c $(wildcard builtin-*.c) $(call find,util ui arch pmu-events tests,*.[ch])
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build perf
 
--include Documentation/manual.mk
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
+-include $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(C_FILES)))
+-include $(patsubst %.c,build/lint/%.c.d,$(filter %.c,$(C_FILES)))
