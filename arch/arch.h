@@ -1,0 +1,32 @@
+/*
+ * What perf knows of each architecture. The descriptor is chosen at run time, so a recording from
+ * any machine reads on any other. Descriptors are constant and live for ever.
+ */
+#pragma once
+
+#include "util/base/types.h"
+
+/* As many as a mask in an attribute has bits. */
+#define ARCH_MAX_REGISTERS 64
+
+struct arch {
+	const char *name;
+	/* Shell patterns for what uname -m and recordings call it, up to a NULL. */
+	const char *machines[4];
+	/* By perf's register number, which is not DWARF's. Numbers not in use have NULL. */
+	const char *const *register_names;
+	/* The registers that every kernel and event can sample. */
+	u64 sampled_registers;
+};
+
+extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_powerpc, arch_riscv,
+	arch_s390;
+
+/* An architecture that we do not know, or a NULL name, gets a descriptor with no registers. */
+const struct arch *arch_find(const char *machine);
+const struct arch *arch_host(void);
+
+/* "unknown" if the architecture has none of that number. */
+const char *arch_register_name(const struct arch *arch, unsigned int number);
+/* The bits that a register has in a mask, by its name in any letter case; 0 if there is none. */
+u64 arch_register_mask(const struct arch *arch, const char *name);

@@ -1,0 +1,15 @@
+#include "arch/arch.h"
+
+static const char *const names[ARCH_MAX_REGISTERS] = {
+	/* clang-format off */
+	"r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10",
+	"fp", "ip", "sp", "lr", "pc",
+	/* clang-format on */
+};
+
+const struct arch arch_arm = {
+	.name = "arm",
+	.machines = { "arm*" },
+	.register_names = names,
+	.sampled_registers = BIT(16) - 1,
+};

@@ -1,0 +1,8 @@
+/* A record other than a sample, in words: "PERF_RECORD_COMM exec: sleep:5969/5969". */
+#pragma once
+
+#include "util/base/output.h"
+#include "util/data/record.h"
+
+/* Ends with a newline. A few types take several lines. */
+void record_line_print(struct output *out, const struct record *record);
