@@ -1,0 +1,225 @@
+#include "util/capture/counters.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/base/message.h"
+#include "util/capture/negotiate.h"
+#include "util/capture/refusal.h"
+#include "util/data/sample.h"
+
+/* The kernel refuses a group whose reading would be larger. */
+#define LARGEST_READING 16384
+
+static int compare_places(const void *a, const void *b)
+{
+	const struct counter *left = a, *right = b;
+
+	return left->cpu != right->cpu ? COMPARE(left->cpu, right->cpu)
+				       : COMPARE(left->tid, right->tid);
+}
+
+/* The nearest event before this one in its group that opened. It may stand in for the leader. */
+static const struct open_event *find_leader(const struct counter_set *set,
+					    const struct event *event)
+{
+	for (u32 index = event->leader->index; index < event->index; index++)
+		if (set->events.items[index].counters.count)
+			return &set->events.items[index];
+	return NULL;
+}
+
+static int find_descriptor(const struct open_event *open, s32 cpu, s32 tid)
+{
+	const struct counter *counter =
+		bsearch(&(struct counter){ .cpu = cpu, .tid = tid }, open->counters.items,
+			open->counters.count, sizeof(*counter), compare_places);
+
+	return counter ? counter->fd : -1;
+}
+
+static void choose_cpus(const struct counter_set *set, const struct event *event,
+			struct id_set *cpus)
+{
+	const struct scope *scope = set->scope;
+	const struct target *target = scope->target;
+
+	if (set->options.any_cpu && !target_is_cpus(target) && !target->cpus.count) {
+		id_set_add(cpus, ANY_CPU);
+		return;
+	}
+	/* A task may map its code on one CPU and run it on another. */
+	vector_for_each (cpu, event_is_dummy(event) ? &scope->online_cpus : &scope->cpus)
+		if (!event->cpus.count || id_set_contains(&event->cpus, *cpu))
+			id_set_add(cpus, *cpu);
+}
+
+static void prepare_attr(const struct counter_set *set, struct event *event,
+			 const struct open_event *leader)
+{
+	const struct target *target = set->scope->target;
+	struct event_attr *attr = &event->attr;
+	bool starts = !set->options.start_disabled || event_is_dummy(event);
+
+	attr->size = sizeof(*attr);
+	attr->disabled = !leader;
+	attr->enable_on_exec = !leader && starts && target_is_workload(target);
+	if (leader)
+		attr->inherit = leader->event->attr.inherit;
+	else if (!event->asked.inherit)
+		attr->inherit = !target->no_inherit;
+}
+
+static struct error *adopt(const struct counter_set *set, struct open_event *open,
+			   struct counter counter)
+{
+	struct event *event = open->event;
+
+	if (set->options.sampled) {
+		ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id);
+		vector_push(&event->ids, counter.id);
+	}
+	vector_push(&open->counters, counter);
+	if (!event->filter || !ioctl(counter.fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
+		return NULL;
+	return error_new("the kernel rejects the filter '%s' for '%s'; check its syntax, and its "
+			 "fields against the event's format",
+			 event->filter, event->name);
+}
+
+static struct error *open_counter(struct counter_set *set, struct open_event *open,
+				  const struct place *place)
+{
+	int fd = open->counters.count ? event_open_at(open->event, place)
+				      : event_negotiate(open->event, place);
+
+	if (fd >= 0)
+		return adopt(set, open,
+			     (struct counter){ .fd = fd, .cpu = place->cpu, .tid = place->tid });
+	/* The thread ended after it was listed. */
+	return errno == ESRCH ? NULL : explain_refusal(open->event, place->tid, errno);
+}
+
+static struct error *open_everywhere(struct counter_set *set, struct open_event *open)
+{
+	const struct open_event *leader = find_leader(set, open->event);
+	const char *cgroup = target_cgroup(set->scope->target, open->event);
+	AUTO(id_set_release) struct id_set cpus = { 0 };
+	AUTO_CLOSE int cgroup_fd = -1;
+
+	if (cgroup)
+		TRY(cgroup_open(cgroup, &cgroup_fd));
+	prepare_attr(set, open->event, leader);
+	choose_cpus(set, open->event->leader, &cpus);
+	vector_for_each (cpu, &cpus) {
+		vector_for_each (tid, &set->scope->threads) {
+			struct place place = { *cpu, *tid, cgroup_fd,
+					       leader ? find_descriptor(leader, *cpu, *tid) : -1 };
+
+			if (!leader || place.group_fd >= 0)
+				TRY(open_counter(set, open, &place));
+		}
+	}
+	if (cpus.count && !open->counters.count)
+		return error_new("the tasks to measure have ended");
+	return NULL;
+}
+
+static void close_counters(struct open_event *open)
+{
+	vector_for_each (counter, &open->counters)
+		close(counter->fd);
+	vector_release(&open->counters);
+	error_free(TAKE(open->refusal));
+}
+
+static void split_group(struct counter_set *set, const struct event *leader)
+{
+	u32 first = leader->index, past = first + leader->group_size;
+
+	message_note("the group of '%s' does not fit the counters, so its events take turns",
+		     leader->name);
+	for (u32 index = first; index < past; index++) {
+		struct open_event *member = &set->events.items[index];
+
+		close_counters(member);
+		member->event->ids.count = 0;
+		member->event->leader = member->event;
+		member->event->group_size = 1;
+	}
+}
+
+/* Opens the event at `*next`, and moves that to the next one to open. */
+static struct error *open_next(struct counter_set *set, u32 *next)
+{
+	struct open_event *open = &set->events.items[(*next)++];
+	const struct event *event = open->event;
+	OWNED(error) error = event->tool ? NULL : open_everywhere(set, open);
+
+	if (!error || !means_unsupported(error->code))
+		return TAKE(error);
+	if (error->code == EINVAL && !event_is_leader(event) && event->leader->asked.weak_group) {
+		*next = event->leader->index;
+		split_group(set, event->leader);
+		return NULL;
+	}
+	if (set->options.sampled)
+		return TAKE(error);
+	close_counters(open);
+	open->refusal = TAKE(error);
+	return NULL;
+}
+
+struct error *counter_set_open(struct counter_set *set, const struct event_list *events,
+			       const struct scope *scope, struct counter_options options)
+{
+	*set = (struct counter_set){ .scope = scope, .options = options };
+	vector_for_each (event, events)
+		vector_add(&set->events)->event = *event;
+	for (u32 next = 0; next < events->count;)
+		TRY(open_next(set, &next));
+	return NULL;
+}
+
+void counter_set_release(struct counter_set *set)
+{
+	vector_for_each (open, &set->events)
+		close_counters(open);
+	vector_release(&set->events);
+}
+
+void open_event_switch(const struct open_event *open, bool on)
+{
+	vector_for_each (counter, &open->counters)
+		ioctl(counter->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void counter_set_switch(const struct counter_set *set, bool on)
+{
+	vector_for_each (open, &set->events)
+		if (open->event->attr.disabled && !event_is_dummy(open->event))
+			open_event_switch(open, on);
+}
+
+struct reading counter_read(const struct counter *counter, const struct event *event)
+{
+	u8 bytes[LARGEST_READING];
+	ssize_t size = read(counter->fd, bytes, sizeof(bytes));
+	struct cursor in = cursor_over(bytes, MAX(size, 0), 0, false);
+	struct counter_values values = { 0 };
+
+	counter_values_decode(&in, event->attr.read_format, &values);
+
+	u32 index =
+		values.read_format & PERF_FORMAT_GROUP ? event->index - event->leader->index : 0;
+
+	if (in.failed || index >= values.count)
+		return (struct reading){ 0 };
+
+	struct counter_value value = counter_values_at(&values, index);
+
+	return (struct reading){ value.value, values.time_enabled, values.time_running,
+				 value.lost };
+}

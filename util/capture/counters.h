@@ -1,0 +1,64 @@
+/* Events, open: a counter for each event on each CPU and thread of a scope. */
+#pragma once
+
+#include "util/capture/scope.h"
+
+struct counter {
+	int fd;
+	s32 cpu;
+	s32 tid;
+	/* What its records carry. Only where `counter_options.sampled`. */
+	u64 id;
+};
+
+struct counter_options {
+	/* The counters will feed rings: they have ids, and one that cannot be opened is an error.
+	 */
+	bool sampled;
+	/* A thread's counter follows it to any CPU. The kernel maps no ring for one that is
+	 * inherited. */
+	bool any_cpu;
+	/* Nothing counts until it is enabled, not even a workload that starts. */
+	bool start_disabled;
+};
+
+struct open_event {
+	struct event *event;
+	/* In order of CPU, then thread. Empty for a tool event, and for one that is refused. */
+	VECTOR(struct counter) counters;
+	/* Why this machine cannot count it, or NULL. */
+	struct error *refusal;
+};
+
+/* A zeroed set is empty. */
+struct counter_set {
+	const struct scope *scope;
+	struct counter_options options;
+	/* By event index. */
+	VECTOR(struct open_event) events;
+};
+
+/*
+ * Opens the events disabled, or to start with the workload's exec if that is the target. It may
+ * change them (see negotiate.h). They and the scope must outlive the set. Release it either way.
+ */
+struct error *counter_set_open(struct counter_set *set, const struct event_list *events,
+			       const struct scope *scope, struct counter_options options)
+	MUST_CHECK;
+void counter_set_release(struct counter_set *set);
+
+/* Starts or stops an event and the group that it leads. */
+void open_event_switch(const struct open_event *open, bool on);
+/* The same for all but the dummy event, which has to see every mapping. */
+void counter_set_switch(const struct counter_set *set, bool on);
+
+/* Zero where the event's read_format lacks the field. */
+struct reading {
+	u64 value;
+	u64 time_enabled;
+	u64 time_running;
+	u64 lost;
+};
+
+/* The counter's totals so far. One that lost its place, as a pinned one can, never ran. */
+struct reading counter_read(const struct counter *counter, const struct event *event);

@@ -1,0 +1,137 @@
+#include "util/capture/negotiate.h"
+
+#include <errno.h>
+
+#include "util/base/message.h"
+#include "util/capture/refusal.h"
+#include "util/capture/scope.h"
+#include "util/event/syscall.h"
+
+int event_open_at(const struct event *event, const struct place *place)
+{
+	bool in_cgroup = place->cgroup_fd >= 0;
+
+	return perf_event_open(&event->attr, in_cgroup ? place->cgroup_fd : place->tid, place->cpu,
+			       place->group_fd,
+			       PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
+}
+
+/* Gives up one thing that a kernel or a PMU may lack, the newest first. False if none is left. */
+static bool concede(struct event *event)
+{
+	struct event_attr *attr = &event->attr;
+
+	if (attr->exclude_guest && !event->asked.guest)
+		attr->exclude_guest = 0;
+	else if (attr->inherit && (attr->sample_type & PERF_SAMPLE_READ))
+		attr->inherit = 0;
+	else if (attr->read_format & PERF_FORMAT_LOST)
+		attr->read_format &= ~PERF_FORMAT_LOST;
+	else if (attr->build_id)
+		attr->build_id = 0;
+	else if (attr->ksymbol)
+		attr->ksymbol = 0;
+	else
+		return false;
+	return true;
+}
+
+static int open_conceding(struct event *event, const struct place *place)
+{
+	struct event_attr asked = event->attr;
+	int fd;
+
+	do
+		fd = event_open_at(event, place);
+	while (fd < 0 && (errno == EINVAL || errno == EOPNOTSUPP) && concede(event));
+	if (fd < 0)
+		event->attr = asked;
+	else if (asked.inherit && !event->attr.inherit)
+		message_warning("this kernel cannot read counts in the samples of new threads and "
+				"children, so '%s' leaves them out; -a includes them",
+				event->name);
+	return fd;
+}
+
+static int open_most_precise(struct event *event, const struct place *place)
+{
+	if (event->asked.most_precise)
+		event->attr.precise_ip = 3;
+	for (;; event->attr.precise_ip--) {
+		int fd = open_conceding(event, place);
+
+		if (fd >= 0 || !event->asked.most_precise || !event->attr.precise_ip)
+			return fd;
+	}
+}
+
+/* Narrowed to user space, most tracepoints would count nothing and look as if they had. */
+static bool can_narrow(const struct event *event, const struct place *place)
+{
+	return !event->asked.privilege && !event->attr.exclude_kernel &&
+	       !event->attr.exclude_user && place->tid != ANY_THREAD &&
+	       (event->attr.type != PERF_TYPE_TRACEPOINT || text_after(event->name, "syscalls:") ||
+		text_after(event->name, "probe_"));
+}
+
+static void narrow_to_user(struct event *event)
+{
+	const char *colon = strrchr(event->name, ':');
+	bool has_modifiers = colon && !colon[1 + strspn(colon + 1, "IGHpPSDWe")];
+	AUTO_FREE char *name = xasprintf("%s%su", event->name,
+					 has_modifiers || strchr(event->name, '/') ? "" : ":");
+
+	event->attr.exclude_kernel = 1;
+	event->attr.exclude_hv = 1;
+	event_rename(event, name);
+}
+
+static int open_narrowing(struct event *event, const struct place *place)
+{
+	int fd = open_most_precise(event, place);
+
+	if (fd >= 0 || errno != EACCES || !can_narrow(event, place))
+		return fd;
+	narrow_to_user(event);
+	return open_most_precise(event, place);
+}
+
+static bool samples_cycles(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES &&
+	       attr->sample_period && !(attr->sample_type & PERF_SAMPLE_BRANCH_STACK);
+}
+
+static int open_clock_instead(struct event *event, const struct place *place)
+{
+	struct event clock = *event;
+	const char *level = event->attr.exclude_kernel ? ":u"
+			    : event->attr.exclude_user ? ":k"
+						       : "";
+
+	clock.attr.type = PERF_TYPE_SOFTWARE;
+	clock.attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	clock.attr.precise_ip = 0;
+
+	int fd = open_conceding(&clock, place);
+
+	if (fd < 0)
+		return fd;
+	message_note("this machine cannot sample CPU cycles, so cpu-clock stands in for '%s'",
+		     event->name);
+	free(event->name);
+	event->name = xasprintf("cpu-clock%s", level);
+	event->attr = clock.attr;
+	return fd;
+}
+
+int event_negotiate(struct event *event, const struct place *place)
+{
+	int fd = open_narrowing(event, place);
+	bool has_no_counter = errno == ENOENT || errno == ENODEV || errno == ENXIO ||
+			      (errno == EOPNOTSUPP && !event->attr.precise_ip);
+
+	if (fd < 0 && has_no_counter && samples_cycles(&event->attr))
+		return open_clock_instead(event, place);
+	return fd;
+}

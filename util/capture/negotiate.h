@@ -1,0 +1,22 @@
+/* Finding the form of an event, nearest to the one asked for, that this kernel opens. */
+#pragma once
+
+#include "util/event/event.h"
+
+/* The other arguments of perf_event_open. */
+struct place {
+	s32 cpu;
+	s32 tid;
+	/* Each is -1 if there is none. */
+	int cgroup_fd;
+	int group_fd;
+};
+
+/* A descriptor, or -1 with errno set. */
+int event_open_at(const struct event *event, const struct place *place);
+/*
+ * The same, after giving up what the kernel refuses and the user did not ask for. The event's
+ * attribute and name then tell what was opened. After a failure they are unchanged, unless
+ * user space alone was refused too.
+ */
+int event_negotiate(struct event *event, const struct place *place);

@@ -1,0 +1,162 @@
+#include "util/capture/refusal.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/capture/scope.h"
+#include "util/capture/tasks.h"
+#include "util/event/syscall.h"
+
+#define KERNEL_DEFAULT_PARANOID 2
+
+int paranoid_level(void)
+{
+	s64 level = KERNEL_DEFAULT_PARANOID;
+
+	file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid");
+	return level;
+}
+
+/* Capabilities held inside a user namespace mean nothing to perf events. */
+static bool in_first_user_namespace(void)
+{
+	AUTO_FREE char *map = file_read_value("/proc/self/uid_map");
+
+	return !map || text_ends_with(map, " 4294967295");
+}
+
+bool has_perf_capability(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	syscall(SYS_capget, &header, sets);
+
+	u64 effective = (u64)sets[1].effective << 32 | sets[0].effective;
+
+	return (effective & (BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN))) && in_first_user_namespace();
+}
+
+bool is_system_call_blocked(void)
+{
+	/* The kernel rejects unknown flags before it checks any permission. */
+	return perf_event_open(&(struct event_attr){ 0 }, 0, ANY_CPU, -1, ~0UL) < 0 &&
+	       errno != EINVAL;
+}
+
+bool means_unsupported(int code)
+{
+	return code == ENOENT || code == ENODEV || code == ENXIO || code == EOPNOTSUPP ||
+	       code == EINVAL;
+}
+
+static char *explain_blocked_call(void)
+{
+	AUTO_FREE char *status = file_read_value("/proc/self/status");
+
+	if (status && strstr(status, "\nSeccomp:\t2"))
+		return xstrdup("a seccomp filter blocks perf_event_open; allow that call, "
+			       "or start the container with --cap-add PERFMON");
+	return xstrdup("this kernel or sandbox has no perf_event_open; "
+		       "it needs CONFIG_PERF_EVENTS");
+}
+
+struct permission {
+	/* The highest perf_event_paranoid that grants it. */
+	int level;
+	const char *deed;
+};
+
+static struct permission permission_needed(const struct event_attr *attr, s32 tid)
+{
+	if (attr->type == PERF_TYPE_TRACEPOINT && (attr->sample_type & PERF_SAMPLE_RAW))
+		return (struct permission){ -1, "recording tracepoints" };
+	if (tid == ANY_THREAD)
+		return (struct permission){ 0, "measuring whole CPUs" };
+	if (!attr->exclude_kernel || (attr->sample_type & PERF_SAMPLE_PHYS_ADDR))
+		return (struct permission){ 1, "measuring the kernel" };
+	return (struct permission){ 2, "measuring anything" };
+}
+
+static char *explain_denial(const struct event_attr *attr, s32 tid)
+{
+	struct permission needed = permission_needed(attr, tid);
+	struct task_status status;
+	int level = paranoid_level();
+
+	if (has_perf_capability() && level <= KERNEL_DEFAULT_PARANOID)
+		return xstrdup("the kernel refuses it even with CAP_PERFMON; "
+			       "look for lockdown, SELinux or AppArmor in dmesg");
+	if (tid != ANY_THREAD && task_status_read(tid, &status) && status.user != getuid())
+		return xstrdup("not your process; run as its owner or with CAP_PERFMON");
+	if (level > needed.level)
+		return xasprintf("kernel.perf_event_paranoid is %d, which forbids %s; run "
+				 "'sudo sysctl kernel.perf_event_paranoid=%d', or run perf with %s",
+				 level, needed.deed, needed.level,
+				 level > KERNEL_DEFAULT_PARANOID ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+	return xstrdup("it takes a capability that you lack; run perf with CAP_PERFMON");
+}
+
+static bool is_hardware(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
+	       attr->type == PERF_TYPE_RAW;
+}
+
+static const char *explain_unsupported(const struct event *event, s32 tid, int code)
+{
+	const struct event_attr *attr = &event->attr;
+
+	if (code == ENOENT && is_hardware(attr))
+		return "this machine has no such hardware counter; see 'perf list'";
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		return "this event cannot record branches here; that takes a hardware event "
+		       "on a CPU with a branch recorder such as LBR";
+	if (attr->precise_ip)
+		return "it cannot be sampled that precisely; drop a 'p', or use ':P'";
+	if (!event_is_leader(event))
+		return "it does not fit its group; make the group smaller, or weak with ':W'";
+	if (event->cpus.count && tid != ANY_THREAD)
+		return "it counts for whole CPUs and not for tasks; add -a";
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		return "the CPU cannot watch that address, length and access; "
+		       "align the address to the length, and try 'rw' for 'r'";
+	if (attr->sample_period)
+		return "it cannot be sampled here; 'perf stat' may still count it";
+	return "this machine does not support it; see 'perf list'";
+}
+
+static char *explain(const struct event *event, s32 tid, int code)
+{
+	if (is_system_call_blocked())
+		return explain_blocked_call();
+	if (code == EACCES || code == EPERM)
+		return explain_denial(&event->attr, tid);
+	if (means_unsupported(code))
+		return xstrdup(explain_unsupported(event, tid, code));
+	switch (code) {
+	case EMFILE:
+		return xstrdup("too many open files; each event takes one for each CPU and thread, "
+			       "so raise 'ulimit -Hn' or measure less");
+	case ENOSPC:
+		return xstrdup("all of the CPU's breakpoint registers are taken; use fewer");
+	case EBUSY:
+		return xstrdup("another program holds the counters for itself");
+	case EOVERFLOW:
+		return xstrdup("its max-stack is above kernel.perf_event_max_stack");
+	default:
+		return xstrdup(strerror(code));
+	}
+}
+
+struct error *explain_refusal(const struct event *event, s32 tid, int code)
+{
+	AUTO_FREE char *cause = explain(event, tid, code);
+	struct error *error = error_new("cannot open '%s': %s", event->name, cause);
+
+	error->code = code;
+	return error;
+}

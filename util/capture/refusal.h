@@ -1,0 +1,16 @@
+/* Why the kernel would not open an event, and the smallest change that would let it. */
+#pragma once
+
+#include "util/event/event.h"
+
+/* kernel.perf_event_paranoid. */
+int paranoid_level(void);
+/* Whether this process holds CAP_PERFMON or CAP_SYS_ADMIN, which lift that setting. */
+bool has_perf_capability(void);
+/* Whether something stops perf_event_open before the kernel sees its arguments. */
+bool is_system_call_blocked(void);
+
+/* The errno says that this machine has no such event, whoever asks. */
+bool means_unsupported(int code);
+/* `tid` is ANY_THREAD for a whole CPU. The error keeps `code`. */
+struct error *explain_refusal(const struct event *event, s32 tid, int code) MUST_CHECK;

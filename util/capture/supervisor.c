@@ -1,0 +1,256 @@
+#include "util/capture/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/base/message.h"
+
+/* Nothing tells us when another's thread ends, so we look this often. */
+#define TARGET_CHECK_INTERVAL (100 * NSEC_PER_MSEC)
+/* How long a workload that got the same Ctrl-C has to end in its own way. */
+#define INTERRUPT_GRACE (2 * NSEC_PER_SEC)
+#define SHELL_SIGNAL_BASE 128
+
+static struct error *add_switch(struct schedule *schedule, const char *text)
+{
+	u64 time;
+
+	TRY(parse_duration(text, NSEC_PER_MSEC, &time));
+	if (schedule->switches.count && time <= *vector_last(&schedule->switches))
+		return error_new("the times must rise, and '%s' does not", text);
+	vector_push(&schedule->switches, time);
+	return NULL;
+}
+
+struct error *option_parse_schedule(void *value, const char *text)
+{
+	AUTO(string_list_release) struct string_list times = { 0 };
+	struct schedule *schedule = value;
+
+	schedule->switches.count = 0;
+	schedule->starts_disabled = strcmp(text, "0");
+	if (!schedule->starts_disabled || !strcmp(text, "-1"))
+		return NULL;
+	string_list_split(&times, text, "-,");
+	if (!times.count || *text == '-' || (times.count > 1 && times.count % 2))
+		return error_new("'%s' is not a delay, -1, or ranges such as 10-20,30-40", text);
+	vector_for_each (time, &times)
+		TRY(add_switch(schedule, *time));
+	return NULL;
+}
+
+void supervisor_options_release(struct supervisor_options *options)
+{
+	vector_release(&options->schedule.switches);
+}
+
+static struct error *catch_signals(struct supervisor *supervisor)
+{
+	static const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGPIPE, SIGXFSZ };
+	struct sigaction action;
+	sigset_t signals;
+
+	/* A parent that ignores it would have our workload reaped unseen. */
+	signal(SIGCHLD, SIG_DFL);
+	sigemptyset(&signals);
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
+		sigaddset(&signals, caught[i]);
+	/* Blocked signals arrive even if ignored, which would defeat nohup. */
+	if (!sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN)
+		sigdelset(&signals, SIGHUP);
+	sigprocmask(SIG_BLOCK, &signals, &supervisor->inheritance.blocked_signals);
+	supervisor->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	return supervisor->signal_fd < 0 ? error_errno(errno, "cannot watch for signals") : NULL;
+}
+
+struct error *supervisor_init(struct supervisor *supervisor,
+			      const struct supervisor_options *options)
+{
+	struct rlimit *files = &supervisor->inheritance.file_limit;
+
+	*supervisor = (struct supervisor){ .options = options, .signal_fd = -1 };
+	/* Each event takes a descriptor for each CPU and thread. */
+	getrlimit(RLIMIT_NOFILE, files);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files->rlim_max, files->rlim_max });
+	/* The control's descriptors are the user's numbers, so we open none before it. */
+	TRY(control_open(&supervisor->control, options->control));
+	TRY(catch_signals(supervisor));
+	if (!options->workload || !*options->workload)
+		return NULL;
+	return workload_prepare(&supervisor->workload, options->workload, &supervisor->inheritance,
+				options->stdout_is_taken);
+}
+
+static void announce(bool enabled)
+{
+	if (verbosity >= 0)
+		fputs(enabled ? "Events enabled\n" : "Events disabled\n", stderr);
+}
+
+struct error *supervisor_start(struct supervisor *supervisor, const struct counter_set *counters)
+{
+	supervisor->counters = counters;
+	if (supervisor->options->schedule.starts_disabled)
+		announce(false);
+	else if (!target_is_workload(counters->scope->target))
+		counter_set_switch(counters, true);
+	supervisor->start_time = clock_now();
+	return supervisor->workload.pid ? workload_start(&supervisor->workload) : NULL;
+}
+
+static void switch_counters(const struct supervisor *supervisor, bool on)
+{
+	counter_set_switch(supervisor->counters, on);
+	announce(on);
+}
+
+static u64 next_switch_time(const struct supervisor *supervisor)
+{
+	const u64_vector *switches = &supervisor->options->schedule.switches;
+
+	if (supervisor->switches_made == switches->count)
+		return NEVER;
+	return supervisor->start_time + switches->items[supervisor->switches_made];
+}
+
+static void switch_by_name(const struct supervisor *supervisor, const char *name, bool on)
+{
+	vector_for_each (open, &supervisor->counters->events) {
+		if (!strcmp(open->event->name, name)) {
+			open_event_switch(open, on);
+			return;
+		}
+	}
+	message_warning("--control: there is no event '%s'", name);
+}
+
+static void obey(struct supervisor *supervisor, const char *command)
+{
+	if (!strcmp(command, "enable") || !strcmp(command, "disable"))
+		switch_counters(supervisor, *command == 'e');
+	else if (text_after(command, "enable ") || text_after(command, "disable "))
+		switch_by_name(supervisor, strchr(command, ' ') + 1, *command == 'e');
+	else if (!strcmp(command, "stop"))
+		supervisor->is_over = true;
+	else if (strcmp(command, "ping"))
+		message_warning("--control: '%s' is not enable, disable, stop or ping", command);
+	control_acknowledge(&supervisor->control);
+}
+
+/* Returns whether one of them asks perf to end. */
+static bool take_signals(struct supervisor *supervisor)
+{
+	struct signalfd_siginfo info;
+	bool interrupted = false;
+
+	while (read(supervisor->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		/* The wait or the failed write that goes with each of these tells the rest. */
+		if (info.ssi_signo == SIGPIPE || info.ssi_signo == SIGXFSZ ||
+		    info.ssi_signo == SIGCHLD)
+			continue;
+		supervisor->interruption = info.ssi_signo;
+		supervisor->interrupted_from_terminal = info.ssi_code == SI_KERNEL;
+		interrupted = true;
+	}
+	return interrupted;
+}
+
+static void poll_until(struct pollfd *inputs, size_t count, u64 deadline)
+{
+	u64 now = clock_now(), left = deadline > now ? deadline - now : 0;
+	struct timespec timeout = { left / NSEC_PER_SEC, left % NSEC_PER_SEC };
+
+	ppoll(inputs, count, deadline == NEVER ? NULL : &timeout, NULL);
+}
+
+static void take_news(struct supervisor *supervisor)
+{
+	while (next_switch_time(supervisor) <= clock_now())
+		switch_counters(supervisor, ++supervisor->switches_made % 2);
+	for (char *command; (command = control_next(&supervisor->control)); free(command))
+		obey(supervisor, command);
+	supervisor->is_over |= take_signals(supervisor);
+	supervisor->is_over |= supervisor->workload.pid
+				       ? workload_poll(&supervisor->workload)
+				       : target_has_ended(supervisor->counters->scope->target);
+}
+
+bool supervisor_wait(struct supervisor *supervisor, u64 deadline, int fd)
+{
+	const struct target *target = supervisor->counters->scope->target;
+	bool watches_target = !supervisor->workload.pid && target_names_tasks(target);
+
+	while (!supervisor->is_over) {
+		struct pollfd inputs[] = {
+			{ .fd = fd, .events = POLLIN },
+			{ .fd = supervisor->signal_fd, .events = POLLIN },
+			{ .fd = supervisor->control.command_fd, .events = POLLIN },
+		};
+		u64 next_check = watches_target ? clock_now() + TARGET_CHECK_INTERVAL : NEVER;
+		u64 next_duty = MIN(next_check, next_switch_time(supervisor));
+
+		poll_until(inputs, ARRAY_SIZE(inputs), MIN(deadline, next_duty));
+		take_news(supervisor);
+		if (inputs[0].revents || clock_now() >= deadline)
+			break;
+	}
+	return !supervisor->is_over;
+}
+
+/* Gives up at the deadline, or when the user insists. */
+static void await_workload(struct supervisor *supervisor, u64 deadline)
+{
+	struct pollfd signals = { .fd = supervisor->signal_fd, .events = POLLIN };
+
+	while (!take_signals(supervisor) && !workload_poll(&supervisor->workload) &&
+	       clock_now() < deadline)
+		poll_until(&signals, 1, deadline);
+}
+
+void supervisor_finish(struct supervisor *supervisor)
+{
+	struct workload *workload = &supervisor->workload;
+
+	if (workload_is_running(workload) && supervisor->interrupted_from_terminal)
+		await_workload(supervisor, clock_now() + INTERRUPT_GRACE);
+	if (workload_is_running(workload) && workload->gate < 0) {
+		supervisor->stopped_workload = true;
+		kill(workload->pid, SIGTERM);
+		kill(workload->pid, SIGCONT);
+		await_workload(supervisor, NEVER);
+	}
+	workload_release(workload);
+}
+
+int supervisor_exit_status(const struct supervisor *supervisor)
+{
+	const struct workload *workload = &supervisor->workload;
+
+	if (!workload->has_ended || supervisor->stopped_workload)
+		return 0;
+	if (WIFEXITED(workload->status))
+		return WEXITSTATUS(workload->status);
+	if (!supervisor->interruption)
+		message_warning("'%s' was killed by signal %d (%s)", workload->words[0],
+				WTERMSIG(workload->status), strsignal(WTERMSIG(workload->status)));
+	return SHELL_SIGNAL_BASE + WTERMSIG(workload->status);
+}
+
+void supervisor_release(struct supervisor *supervisor)
+{
+	if (!supervisor->options)
+		return;
+	supervisor_finish(supervisor);
+	control_release(&supervisor->control);
+	setrlimit(RLIMIT_NOFILE, &supervisor->inheritance.file_limit);
+	if (supervisor->signal_fd >= 0) {
+		take_signals(supervisor);
+		close_at(&supervisor->signal_fd);
+		sigprocmask(SIG_SETMASK, &supervisor->inheritance.blocked_signals, NULL);
+	}
+	supervisor->options = NULL;
+}

@@ -1,0 +1,74 @@
+/*
+ * The course of one measurement, the same for every command: it holds the workload, switches the
+ * counters as -D and --control say, and knows when it is over. From supervisor_init() on, signals
+ * that would end perf end the measurement instead; call it before starting any thread.
+ */
+#pragma once
+
+#include "util/capture/clock.h"
+#include "util/capture/control.h"
+#include "util/capture/counters.h"
+#include "util/capture/workload.h"
+
+/* When the events run. A zeroed schedule is "all the time". */
+struct schedule {
+	bool starts_disabled;
+	/* Nanoseconds after the start at which they are switched on, off, on and so forth. */
+	u64_vector switches;
+};
+
+/* Takes milliseconds: a delay, -1 for "until told", or ranges such as "10-20,30-40". */
+option_parser option_parse_schedule;
+
+struct supervisor_options {
+	/* The workload's words, ending with NULL. With none, there is no workload. */
+	char *const *workload;
+	/* Stdout carries perf's data, so the workload's goes to stderr. */
+	bool stdout_is_taken;
+	struct schedule schedule;
+	/* As control_open() takes it. */
+	const char *control;
+};
+
+#define SUPERVISOR_OPTIONS(options)                                                      \
+	OPTION_CALLBACK('D', "delay", &(options)->schedule, "ms", option_parse_schedule, \
+			"start measuring after this long; -1 waits for --control"),      \
+		OPTION_STRING(0, "control", &(options)->control, "channel",              \
+			      "take enable, disable and stop from fd:N[,ACK] or fifo:PATH[,ACK]")
+
+void supervisor_options_release(struct supervisor_options *options);
+
+struct supervisor {
+	/* NULL until it is initialised. */
+	const struct supervisor_options *options;
+	struct inheritance inheritance;
+	int signal_fd;
+	struct control control;
+	struct workload workload;
+	const struct counter_set *counters;
+	/* On clock_now(). */
+	u64 start_time;
+	size_t switches_made;
+	bool is_over;
+	/* The signal that ended the measurement, or 0; and whether the terminal sent it to all. */
+	int interruption;
+	bool interrupted_from_terminal;
+	/* We ended the workload, so its status says nothing of it. */
+	bool stopped_workload;
+};
+
+/* Forks the workload and holds it. The options must outlive the supervisor. Release it either way.
+ */
+struct error *supervisor_init(struct supervisor *supervisor,
+			      const struct supervisor_options *options) MUST_CHECK;
+/* Starts the counters, unless the schedule holds them back, and lets the workload go. */
+struct error *supervisor_start(struct supervisor *supervisor, const struct counter_set *counters)
+	MUST_CHECK;
+/* Waits until `deadline`, or until `fd` (unless -1) is readable. False once the measurement is
+ * over. */
+bool supervisor_wait(struct supervisor *supervisor, u64 deadline, int fd);
+/* Ends a workload that still runs, and waits for it. */
+void supervisor_finish(struct supervisor *supervisor);
+/* As a shell would give it for the workload. Says so if that died of a signal. */
+int supervisor_exit_status(const struct supervisor *supervisor);
+void supervisor_release(struct supervisor *supervisor);

@@ -1,0 +1,23 @@
+/* The processes and threads that run now, as /proc shows them. Any may end at any moment. */
+#pragma once
+
+#include "util/base/id-set.h"
+
+struct task_status {
+	/* The kernel keeps 15 bytes, but shows longer names for its own threads. */
+	char name[64];
+	s32 pid;
+	s32 parent_pid;
+	u32 user;
+	bool is_dead;
+};
+
+/* Returns whether the thread exists. */
+bool task_status_read(s32 tid, struct task_status *status);
+
+/* Both add to the set. */
+void list_processes(struct id_set *pids);
+void list_threads(s32 pid, struct id_set *tids);
+
+bool thread_is_alive(s32 tid);
+bool process_is_alive(s32 pid);
