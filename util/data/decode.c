@@ -84,8 +84,9 @@ u64 decoder_time(const struct decoder *decoder, const u8 *bytes)
 
 	const struct event *event = find_event(decoder, is_sample, body);
 
-	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME) ||
-	    !(is_sample || event->attr.sample_id_all))
+	/* If only samples have times, sorting them would move them past the mappings that they
+	 * need. */
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_TIME) || !event->attr.sample_id_all)
 		return 0;
 
 	u64 fields = event->attr.sample_type;

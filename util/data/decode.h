@@ -29,7 +29,7 @@ static inline struct perf_event_header record_header(const u8 *bytes, bool swapp
 
 /* These take a whole record, of the size that its header gives. */
 
-/* When it happened, or 0 if it does not say. */
+/* When it happened, or 0 if it is to stay where it is stored. */
 u64 decoder_time(const struct decoder *decoder, const u8 *bytes);
 /*
  * `record` is zeroed or was filled by this decoder. A sample of no known event gets no `event`,

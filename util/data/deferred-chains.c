@@ -25,21 +25,21 @@ static void append_words(u64_vector *chain, struct words words, u32 count)
 		vector_push(chain, words_at(words, i));
 }
 
-static void complete(struct deferred_chains *chains, const struct record *record)
+/* Ends the wait of a thread's samples. `half` is NULL if it will send none. */
+static void complete(struct deferred_chains *chains, s32 tid, const struct deferred_record *half)
 {
 	size_t kept = 0;
 
 	vector_for_each (item, &chains->waiting) {
 		struct held_sample *held = *item;
 
-		if (held->tid != record->id.tid) {
+		if (held->tid != tid) {
 			chains->waiting.items[kept++] = held;
 			continue;
 		}
-		if (held->cookie == record->deferred.cookie) {
+		if (half && held->cookie == half->cookie) {
 			vector_push(&held->chain, PERF_CONTEXT_USER);
-			append_words(&held->chain, record->deferred.callchain,
-				     record->deferred.callchain.count);
+			append_words(&held->chain, half->callchain, half->callchain.count);
 		}
 		vector_push(&chains->ready, held);
 	}
@@ -49,7 +49,9 @@ static void complete(struct deferred_chains *chains, const struct record *record
 bool deferred_chains_hold(struct deferred_chains *chains, const struct record *record)
 {
 	if (record->type == PERF_RECORD_CALLCHAIN_DEFERRED)
-		complete(chains, record);
+		complete(chains, record->id.tid, &record->deferred);
+	if (record->type == PERF_RECORD_EXIT)
+		complete(chains, record->task.tid, NULL);
 	if (record->type != PERF_RECORD_SAMPLE)
 		return false;
 

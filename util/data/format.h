@@ -76,6 +76,9 @@ enum event_update {
 /* In the `misc` of a build-id record: its size byte is valid. */
 #define MISC_BUILD_ID_SIZE (1 << 15)
 
+/* In the `misc` of LOST_SAMPLES: a BPF filter dropped them, as it was asked to. */
+#define MISC_LOST_SAMPLES_FILTERED (1 << 15)
+
 #define COMPRESSION_ZSTD 1
 
 /* Compilers lay bit-fields out from the low end on little-endian machines, else from the high. */

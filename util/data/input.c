@@ -1,11 +1,11 @@
 #include "util/data/input.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
-#include "util/base/message.h"
 #include "util/data/attr.h"
 
 #define DEFAULT_PATH "perf.data"
@@ -71,6 +71,19 @@ static bool stdin_is_pipe(void)
 	return !fstat(STDIN_FILENO, &status) && S_ISFIFO(status.st_mode);
 }
 
+static struct error *refuse_threads(void)
+{
+	return error_new("it is what 'perf record --threads' writes, which this perf cannot read; "
+			 "record without --threads");
+}
+
+static struct error *refuse_folder(const struct input *input)
+{
+	if (!faccessat(input->fd, "data", F_OK, 0) && !faccessat(input->fd, "data.0", F_OK, 0))
+		return refuse_threads();
+	return error_new("it is a folder, not a recording");
+}
+
 static struct error *open_path(struct input *input, const char *path, bool force)
 {
 	bool is_stdin = path ? !strcmp(path, "-") : stdin_is_pipe();
@@ -86,6 +99,10 @@ static struct error *open_path(struct input *input, const char *path, bool force
 					      "make one with 'perf record', or name one with -i")
 			       : error;
 	}
+	if (S_ISDIR(status.st_mode))
+		return error_wrap(refuse_folder(input), "%s", input->name);
+	if (isatty(input->fd))
+		return error_new("%s is a terminal, not a recording", input->name);
 	input->modified = status.st_mtime;
 	if (is_stdin || force)
 		return NULL;
@@ -115,6 +132,30 @@ static struct error *spool(struct input *input, const void *head, size_t size)
 	return NULL;
 }
 
+static const char *guess_contents(const char *head, size_t size)
+{
+	static const struct {
+		const char *magic;
+		const char *description;
+	} kinds[] = {
+		{ "\x1f\x8b", "gzip data; pipe it through zcat" },
+		{ "\x28\xb5\x2f\xfd", "zstd data; pipe it through zstdcat" },
+		{ "\375"
+		  "7zXZ",
+		  "xz data; pipe it through xzcat" },
+		{ "BZh", "bzip2 data; pipe it through bzcat" },
+		{ "\177ELF", "an ELF file" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (text_after(head, kinds[i].magic))
+			return kinds[i].description;
+	for (size_t i = 0; i < size; i++)
+		if (!isprint((u8)head[i]) && !isspace((u8)head[i]))
+			return "unknown bytes in place of 'PERFILE2'";
+	return "text";
+}
+
 static struct error *read_magic(struct input *input)
 {
 	u64 head[PIPE_HEADER_SIZE / sizeof(u64)] = { 0 };
@@ -132,7 +173,8 @@ static struct error *read_magic(struct input *input)
 	else if (!memcmp(head, &foreign, compared))
 		input->swapped = true;
 	else if (memcmp(head, &(u64){ FILE_MAGIC }, compared))
-		return error_new("it is not a perf recording: offset 0 does not hold 'PERFILE2'");
+		return error_new("it is not a perf recording: offset 0 holds %s",
+				 guess_contents((const char *)head, got));
 	if (got < sizeof(head))
 		return error_new("the header is cut short at offset %#zx", got);
 
@@ -164,8 +206,7 @@ static struct error *read_file_header(struct input *input)
 	for (size_t i = 0; i < FEATURE_WORDS; i++)
 		header->features[i] = cursor_u64(&part.in);
 
-	/* The bits are an array of longs, so a foreign 32-bit machine's halves have changed places.
-	 */
+	/* The bits are an array of longs: a foreign 32-bit machine's halves change places. */
 	if (input->swapped && !(u32)header->features[0])
 		for (size_t i = 0; i < FEATURE_WORDS; i++)
 			header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
@@ -206,7 +247,7 @@ void input_take_feature(struct input *input, u64 feature, struct cursor *in)
 {
 	struct error *error = features_decode(&input->features, feature, in, &input->events);
 
-	message_error_as_warning(error_wrap(error, "%s", input->name));
+	input->fault = error_first(input->fault, error);
 }
 
 static struct error *read_features(struct input *input)
@@ -266,12 +307,15 @@ static struct error *read_file(struct input *input)
 		read_early_features(input);
 	} else if (!header->features[0]) {
 		input->is_unfinished = read_early_features(input);
-	} else if ((input->fault = read_features(input))) {
-		read_early_features(input);
+	} else {
+		struct error *missing = read_features(input);
+
+		if (missing)
+			read_early_features(input);
+		input->fault = error_first(missing, input->fault);
 	}
 	if (features_have(&input->features, FEATURE_DIR_FORMAT))
-		return error_new("it is part of a folder that 'record --threads' wrote, which this "
-				 "perf cannot read; join it with upstream's 'perf inject'");
+		return refuse_threads();
 	if (lseek(input->fd, input->data_start, SEEK_SET) < 0)
 		return error_errno(errno, "cannot reach the data at offset %#llx",
 				   input->data_start);

@@ -25,5 +25,5 @@ struct input {
 struct error *input_open(struct input *input, const char *path, bool force) MUST_CHECK;
 void input_release(struct input *input);
 
-/* Decodes one feature. A damaged one is a warning. */
+/* Decodes one feature. A damaged one becomes the `fault`. */
 void input_take_feature(struct input *input, u64 feature, struct cursor *in);

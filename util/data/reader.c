@@ -28,7 +28,10 @@ struct reader {
 	bool at_end;
 	/* What ended the reading, or else the first record that had to be skipped. */
 	struct error *fault;
+	/* What was read and could not be used. */
 	u64 stray_samples;
+	u64 trace_bytes;
+	u64 counts;
 };
 
 static void describe_events(struct reader *reader)
@@ -83,6 +86,13 @@ static struct error *take_tracing_data(struct reader *reader, u32 size)
 	return NULL;
 }
 
+static struct error *skip_hardware_trace(struct reader *reader, u64 size)
+{
+	TRY(stream_take_payload(&reader->stream, size, NULL));
+	reader->trace_bytes += size;
+	return NULL;
+}
+
 /* Perf's own records steer the reading, so they act as they are met and not in their turn. */
 static struct error *obey(struct reader *reader, const struct stored_record *stored)
 {
@@ -95,7 +105,10 @@ static struct error *obey(struct reader *reader, const struct stored_record *sto
 		order_end_round(&reader->order);
 		return NULL;
 	case RECORD_AUXTRACE:
-		return stream_take_payload(&reader->stream, cursor_u64(&in), NULL);
+		return skip_hardware_trace(reader, cursor_u64(&in));
+	case RECORD_STAT:
+		reader->counts++;
+		return NULL;
 	case RECORD_HEADER_ATTR:
 		reader->events_changed = true;
 		return take_attr(reader, &in);
@@ -149,7 +162,7 @@ static void read_on(struct reader *reader)
 	}
 	if (reader->at_end || reader->pool.in_use > MOST_WAITING_BLOCKS)
 		order_flush(&reader->order);
-	if (reader->events_changed && (reader->past_preamble || reader->at_end))
+	if (reader->events_changed && reader->past_preamble)
 		describe_events(reader);
 }
 
@@ -160,12 +173,13 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 
 	TRY(input_open(input, options->path, options->force));
 	reader->file_order = options->file_order;
+	reader->past_preamble = !input->is_pipe;
 	reader->decoder = (struct decoder){ .events = &input->events, .swapped = input->swapped };
 	vector_for_each (event, &input->events)
 		decoder_add_event(&reader->decoder, *event);
 	stream_init(&reader->stream, &reader->pool, input->fd, input->swapped, input->data_start,
 		    input->data_end);
-	while (input->is_pipe && !reader->past_preamble && !reader->at_end &&
+	while (!reader->past_preamble && !reader->at_end &&
 	       reader->pool.in_use <= MOST_WAITING_BLOCKS)
 		read_on(reader);
 	if (!input->events.count) {
@@ -173,6 +187,7 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 		return error_new("%s: it names no event before offset %#llx", input->name,
 				 reader->stream.offset);
 	}
+	reader->past_preamble = true;
 	describe_events(reader);
 	if (input->is_unfinished)
 		message_warning(
@@ -218,17 +233,27 @@ static bool decode(struct reader *reader, const struct block_entry *entry)
 		reader->stray_samples += record->type == PERF_RECORD_SAMPLE;
 		return record->type != PERF_RECORD_SAMPLE;
 	}
-	if (unlikely(record->event->attr.defer_callchain || record->event->attr.defer_output))
+	if (unlikely(record->event->attr.defer_callchain || reader->deferred.waiting.count))
 		return reader->file_order || !deferred_chains_hold(&reader->deferred, record);
 	return true;
 }
 
 static struct error *finish(struct reader *reader)
 {
+	const char *name = reader->input.name;
+
 	if (reader->stray_samples)
-		message_warning("%s: skipped %llu samples that belong to no recorded event",
-				reader->input.name, reader->stray_samples);
-	reader->stray_samples = 0;
+		message_warning("%s: skipped %llu samples that belong to no recorded event", name,
+				reader->stray_samples);
+	if (reader->trace_bytes)
+		message_warning("%s: skipped %llu bytes of hardware trace (Intel PT, CoreSight or "
+				"SPE), which this perf does not decode",
+				name, reader->trace_bytes);
+	if (reader->counts)
+		message_warning("%s: skipped %llu counts from 'perf stat record', which this perf "
+				"does not read",
+				name, reader->counts);
+	reader->stray_samples = reader->trace_bytes = reader->counts = 0;
 	return reader_check(reader);
 }
 

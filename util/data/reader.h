@@ -14,8 +14,7 @@ struct reader_options {
 	bool file_order;
 };
 
-/* Reads the header. Of a pipe, that is every attribute and feature before the first other record.
- */
+/* Reads the header. Of a pipe, that is all before the first record from the kernel. */
 struct error *reader_open(const struct reader_options *options, struct reader **reader) MUST_CHECK;
 void reader_free(struct reader *reader);
 DEFINE_OWNED(reader);

@@ -124,7 +124,8 @@ static void count_loss(struct session *session, const struct record *record)
 {
 	if (record->type == PERF_RECORD_LOST)
 		session->lost_in_rings += record->lost.count;
-	else if (record->type == PERF_RECORD_LOST_SAMPLES)
+	else if (record->type == PERF_RECORD_LOST_SAMPLES &&
+		 !(record->misc & MISC_LOST_SAMPLES_FILTERED))
 		session->lost_by_events += record->lost.count;
 	session->lost_samples = MAX(session->lost_in_rings, session->lost_by_events);
 }
