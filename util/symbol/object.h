@@ -94,5 +94,7 @@ struct object *object_set_ksymbol(struct object_set *set, const char *name, u64 
 
 /* The symbol that holds `position`, or NULL. It lives as long as the set. */
 const struct symbol *object_find_symbol(struct object *object, u64 position);
+/* The address that objdump shows for a place in a file or the vDSO; else `position` itself. */
+u64 object_address(struct object *object, u64 position);
 /* Demangled unless the options say otherwise, and not escaped. */
 const char *symbol_name(struct object *object, const struct symbol *symbol);

@@ -1,0 +1,10 @@
+/* The names of C++, Rust and D as their authors wrote them. */
+#pragma once
+
+#include "util/base/arena.h"
+
+/*
+ * `name` itself if it is not mangled. A suffix such as "@plt" is kept. `in_full` adds parameter
+ * lists.
+ */
+const char *demangle(struct arena *arena, const char *name, bool in_full);

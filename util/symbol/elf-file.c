@@ -1,0 +1,155 @@
+#include "util/symbol/elf-file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <link.h>
+#include <linux/fs.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+
+struct build_id elf_build_id(Elf *elf)
+{
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	return size > 0 ? build_id_from(bytes, size) : (struct build_id){ 0 };
+}
+
+static bool read_headers(struct elf_file *file)
+{
+	GElf_Phdr segment;
+
+	if (!gelf_getehdr(file->elf, &file->header))
+		return false;
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			vector_push(&file->segments, segment);
+	file->build_id = elf_build_id(file->elf);
+	return true;
+}
+
+static u32 read_inode_generation(int fd)
+{
+	/* The request is declared with a long, but file systems store an int. */
+	u32 generation[2] = { 0 };
+
+	return ioctl(fd, FS_IOC_GETVERSION, generation) ? 0 : generation[0];
+}
+
+struct error *elf_file_open(const char *path, struct elf_file **opened)
+{
+	OWNED(elf_file) file = NEW(struct elf_file);
+	AUTO_CLOSE int fd = -1;
+
+	TRY(file_open_regular(path, &fd, &file->status));
+	file->path = xstrdup(path);
+	file->inode_generation = read_inode_generation(fd);
+	elf_version(EV_CURRENT);
+	file->elf =
+		strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (!read_headers(file) || elf_cntl(file->elf, ELF_C_FDREAD)) {
+		struct error *error = error_new("'%s' is not an ELF file", path);
+
+		error->code = ENOEXEC;
+		return error;
+	}
+	*opened = TAKE(file);
+	return NULL;
+}
+
+struct elf_file *elf_file_own_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return NULL;
+
+	/* The section headers come last. */
+	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	OWNED(elf_file) file = NEW(struct elf_file);
+
+	file->path = xstrdup("[vdso]");
+	file->image = xmemdup(header, size);
+	elf_version(EV_CURRENT);
+	file->elf = elf_memory(file->image, size);
+	return read_headers(file) ? TAKE(file) : NULL;
+}
+
+void elf_file_free(struct elf_file *file)
+{
+	if (!file)
+		return;
+	elf_end(file->elf);
+	vector_release(&file->segments);
+	free(file->image);
+	free(file->path);
+	free(file);
+}
+
+bool elf_file_next_section(const struct elf_file *file, struct elf_section *section)
+{
+	size_t names;
+
+	section->handle = elf_nextscn(file->elf, section->handle);
+	if (!gelf_getshdr(section->handle, &section->header) ||
+	    elf_getshdrstrndx(file->elf, &names))
+		return false;
+
+	const char *name = elf_strptr(file->elf, names, section->header.sh_name);
+
+	section->name = name ? name : "";
+	return true;
+}
+
+bool elf_file_section_named(const struct elf_file *file, const char *name,
+			    struct elf_section *section)
+{
+	for (section->handle = NULL; elf_file_next_section(file, section);)
+		if (!strcmp(section->name, name))
+			return true;
+	return false;
+}
+
+bool elf_file_section_of_type(const struct elf_file *file, u32 type, struct elf_section *section)
+{
+	for (section->handle = NULL; elf_file_next_section(file, section);)
+		if (section->header.sh_type == type)
+			return true;
+	return false;
+}
+
+bool elf_file_holds_code(const struct elf_file *file)
+{
+	struct elf_section text;
+
+	return !elf_file_section_named(file, ".text", &text) || text.header.sh_type != SHT_NOBITS;
+}
+
+/* The last segment's zero-filled tail has offsets of its own, since no later one claims them. */
+static u64 size_in_offsets(const struct elf_file *file, const GElf_Phdr *segment)
+{
+	return segment == vector_last(&file->segments) ? segment->p_memsz : segment->p_filesz;
+}
+
+bool elf_file_address_of(const struct elf_file *file, u64 offset, u64 *address)
+{
+	vector_for_each (segment, &file->segments) {
+		if (offset - segment->p_offset < size_in_offsets(file, segment)) {
+			*address = offset - segment->p_offset + segment->p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool elf_file_offset_of(const struct elf_file *file, u64 address, u64 *offset)
+{
+	vector_for_each (segment, &file->segments) {
+		if (address - segment->p_vaddr < size_in_offsets(file, segment)) {
+			*offset = address - segment->p_vaddr + segment->p_offset;
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,48 @@
+/* One ELF file of any class and byte order, mapped into memory. It holds no descriptor. */
+#pragma once
+
+#include <gelf.h>
+
+#include "util/base/build-id.h"
+#include "util/base/file.h"
+
+struct elf_file {
+	Elf *elf;
+	char *path;
+	GElf_Ehdr header;
+	struct build_id build_id;
+	/* Its PT_LOAD headers. */
+	VECTOR(GElf_Phdr) segments;
+	struct stat status;
+	/* 0 if the file system does not tell. */
+	u32 inode_generation;
+	/* The bytes of a file that was copied from memory. */
+	void *image;
+};
+
+struct elf_section {
+	Elf_Scn *handle;
+	GElf_Shdr header;
+	const char *name;
+};
+
+/* A compressed kernel module is unpacked. The error's code is ENOEXEC if the file is not ELF. */
+struct error *elf_file_open(const char *path, struct elf_file **file) MUST_CHECK;
+/* A copy of this process's vDSO, or NULL if it has none. */
+struct elf_file *elf_file_own_vdso(void);
+void elf_file_free(struct elf_file *file);
+DEFINE_OWNED(elf_file);
+
+struct build_id elf_build_id(Elf *elf);
+
+/* Steps through the sections, starting from a zeroed one. */
+bool elf_file_next_section(const struct elf_file *file, struct elf_section *section);
+bool elf_file_section_named(const struct elf_file *file, const char *name,
+			    struct elf_section *section);
+bool elf_file_section_of_type(const struct elf_file *file, u32 type, struct elf_section *section);
+/* False for a separate debug file, whose segments no longer say where the code lay. */
+bool elf_file_holds_code(const struct elf_file *file);
+
+/* Between file offsets and the addresses that symbols and DWARF use. False outside a segment. */
+bool elf_file_address_of(const struct elf_file *file, u64 offset, u64 *address);
+bool elf_file_offset_of(const struct elf_file *file, u64 address, u64 *offset);

@@ -1,0 +1,66 @@
+#include "util/symbol/identify.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "util/base/cursor.h"
+#include "util/symbol/elf-file.h"
+
+#define NOTE_ALIGNMENT 4ULL
+
+struct build_id identify_file(int fd)
+{
+	elf_version(EV_CURRENT);
+
+	Elf *elf = dwelf_elf_begin(fd);
+	struct build_id id = elf ? elf_build_id(elf) : (struct build_id){ 0 };
+
+	elf_end(elf);
+	return id;
+}
+
+static struct build_id find_in_notes(struct cursor in)
+{
+	while (cursor_remaining(&in)) {
+		u64 owner_size = cursor_u32(&in), size = cursor_u32(&in), type = cursor_u32(&in);
+		const u8 *owner = cursor_bytes(&in, ALIGN_UP(owner_size, NOTE_ALIGNMENT));
+		const u8 *bytes = cursor_bytes(&in, ALIGN_UP(size, NOTE_ALIGNMENT));
+
+		if (!in.failed && type == NT_GNU_BUILD_ID && owner_size == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(owner, ELF_NOTE_GNU, owner_size))
+			return build_id_from(bytes, size);
+	}
+	return (struct build_id){ 0 };
+}
+
+/* sysfs gives bare notes, with no ELF file around them. */
+static struct build_id identify_notes(const char *path)
+{
+	AUTO_FREE char *notes = NULL;
+	size_t size;
+
+	if (!succeeded(file_read_all(path, &notes, &size)))
+		return (struct build_id){ 0 };
+	return find_in_notes(cursor_over(notes, size, 0, false));
+}
+
+struct build_id identify_running_kernel(void)
+{
+	AUTO_FREE char *path = xasprintf("%s/kernel/notes", sysfs_root());
+
+	return identify_notes(path);
+}
+
+struct build_id identify_loaded_module(const char *name)
+{
+	AUTO_FREE char *path =
+		xasprintf("%s/module/%s/notes/.note.gnu.build-id", sysfs_root(), name);
+
+	return identify_notes(path);
+}
+
+struct build_id identify_vdso(void)
+{
+	OWNED(elf_file) vdso = elf_file_own_vdso();
+
+	return vdso ? vdso->build_id : (struct build_id){ 0 };
+}

@@ -1,0 +1,203 @@
+#include "util/symbol/kallsyms.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <zlib.h>
+
+#include "util/base/intern.h"
+#include "util/symbol/elf-symbols.h"
+#include "util/symbol/hex-field.h"
+
+#define READ_CHUNK (128 << 10)
+/* Real lists have a few dozen megabytes at most. */
+#define MAX_TEXT_SIZE (1 << 30)
+#define SMALLEST_PAGE 4096ULL
+
+/* The kernel itself, or one module. */
+struct part {
+	struct symbol_table symbols;
+	u64 lowest_code;
+};
+
+struct kallsyms {
+	char *path;
+	pthread_t reader;
+	bool has_reader;
+	atomic_bool abandoned;
+	/* The rest is the reader's until it is joined. */
+	struct error *error;
+	VECTOR(char) text;
+	/* The kernel's own part has the name "". */
+	struct string_pool part_names;
+	VECTOR(struct part) parts;
+	bool saw_hidden_address;
+};
+
+static struct error *read_chunks(struct kallsyms *list, gzFile file)
+{
+	int got, status;
+
+	do {
+		vector_reserve(&list->text, READ_CHUNK);
+		got = gzread(file, list->text.items + list->text.count, READ_CHUNK);
+		list->text.count += MAX(got, 0);
+	} while (got > 0 && list->text.count < MAX_TEXT_SIZE && !list->abandoned);
+
+	gzerror(file, &status);
+	if (status == Z_ERRNO)
+		return error_errno(errno, "cannot read '%s'", list->path);
+	if (status != Z_OK || got)
+		return error_new("'%s' is cut short or damaged", list->path);
+	vector_push(&list->text, '\0');
+	return NULL;
+}
+
+static struct error *read_text(struct kallsyms *list)
+{
+	gzFile file = gzopen(list->path, "re");
+
+	if (!file)
+		return error_errno(errno, "cannot open '%s'", list->path);
+
+	struct error *error = read_chunks(list, file);
+
+	gzclose(file);
+	return error;
+}
+
+static enum symbol_rank rank_of(char type)
+{
+	if (type == 'W' || type == 'w')
+		return RANK_WEAK;
+	return isupper((u8)type) ? RANK_GLOBAL : RANK_LOCAL;
+}
+
+/* Ends `name` where it ends, and gives the module in brackets after it, or "". */
+static const char *split_off_module(char *name)
+{
+	char *module = strchr(name, '[');
+
+	if (!module)
+		return "";
+	*module++ = '\0';
+	text_trim(name);
+	return strsep(&module, "]");
+}
+
+/* "ffffffffc0201000 t name\t[module]" */
+static void parse_line(struct kallsyms *list, char *line)
+{
+	u64 address;
+
+	if (!take_hex_field(&line, &address) || !isalpha((u8)line[0]) || !isblank((u8)line[1]))
+		return;
+
+	char type = line[0], *name = skip_blanks(line + 1);
+	const char *module = split_off_module(name);
+
+	list->saw_hidden_address |= !address;
+	/* Absolute symbols are numbers, not places. */
+	if (!address || type == 'A' || type == 'a' || !*name || is_mapping_symbol(name))
+		return;
+
+	struct part *part =
+		vector_slot(&list->parts, string_pool_intern(&list->part_names, module));
+
+	if ((type == 'T' || type == 't') && (!part->lowest_code || address < part->lowest_code))
+		part->lowest_code = address;
+	symbol_table_add(&part->symbols, (struct symbol_entry){ .symbol = { address, 0, name },
+								.rank = rank_of(type),
+								.unsized = true });
+}
+
+static struct error *load(struct kallsyms *list)
+{
+	TRY(read_text(list));
+
+	struct line_reader lines = line_reader_over(list->text.items);
+
+	for (char *line; (line = line_reader_next(&lines));)
+		parse_line(list, line);
+	if (list->parts.count)
+		return NULL;
+	if (list->saw_hidden_address)
+		return error_new("'%s' shows every address as zero; read it as root, with "
+				 "kernel.kptr_restrict at 1 or less",
+				 list->path);
+	return error_new("'%s' lists no symbols; it should be a copy of /proc/kallsyms",
+			 list->path);
+}
+
+static void *run_reader(void *argument)
+{
+	struct kallsyms *list = argument;
+
+	list->error = load(list);
+	return NULL;
+}
+
+struct kallsyms *kallsyms_start(const char *path)
+{
+	struct kallsyms *list = NEW(struct kallsyms);
+
+	list->path = xstrdup(path);
+	list->has_reader = !pthread_create(&list->reader, NULL, run_reader, list);
+	return list;
+}
+
+const char *kallsyms_path(const struct kallsyms *list)
+{
+	return list->path;
+}
+
+struct error *kallsyms_wait(struct kallsyms *list)
+{
+	if (!list->has_reader)
+		return load(list);
+	pthread_join(list->reader, NULL);
+	list->has_reader = false;
+	return TAKE(list->error);
+}
+
+static struct part *find_part(const struct kallsyms *list, const char *module)
+{
+	u32 id = string_pool_find(&list->part_names, module ? module : "");
+
+	return id == ID_NONE ? NULL : &list->parts.items[id];
+}
+
+void kallsyms_read(const struct kallsyms *list, const char *module, struct symbol_table *table)
+{
+	const struct part *part = find_part(list, module);
+
+	if (!part)
+		return;
+	vector_reserve(&table->entries, part->symbols.entries.count);
+	vector_for_each (entry, &part->symbols.entries)
+		symbol_table_add(table, *entry);
+}
+
+u64 kallsyms_module_address(const struct kallsyms *list, const char *module)
+{
+	const struct part *part = find_part(list, module);
+
+	return part ? part->lowest_code & -SMALLEST_PAGE : 0;
+}
+
+void kallsyms_free(struct kallsyms *list)
+{
+	if (!list)
+		return;
+	list->abandoned = true;
+	if (list->has_reader)
+		error_free(kallsyms_wait(list));
+	vector_for_each (part, &list->parts)
+		symbol_table_release(&part->symbols);
+	vector_release(&list->parts);
+	string_pool_release(&list->part_names);
+	vector_release(&list->text);
+	free(list->path);
+	free(list);
+}

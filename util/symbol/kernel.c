@@ -1,0 +1,189 @@
+#include "util/symbol/kernel.h"
+
+#include <sys/utsname.h>
+
+#include "util/base/message.h"
+#include "util/symbol/elf-symbols.h"
+#include "util/symbol/identify.h"
+
+bool kernel_is_running(const struct kernel *kernel)
+{
+	const struct kernel_identity *recorded = &kernel->identity;
+	struct build_id running = identify_running_kernel();
+	struct utsname host;
+
+	if (recorded->build_id.size && running.size)
+		return build_id_equal(&recorded->build_id, &running);
+	return recorded->release && recorded->hostname && !uname(&host) &&
+	       !strcmp(recorded->release, host.release) &&
+	       !strcmp(recorded->hostname, host.nodename);
+}
+
+/* The running kernel comes before the store's copy, which lacks modules that were loaded since. */
+static char *choose_kallsyms(const struct kernel *kernel)
+{
+	struct stat status;
+
+	if (kernel->given_kallsyms)
+		return xstrdup(kernel->given_kallsyms);
+	if (kernel_is_running(kernel))
+		return xstrdup(KALLSYMS_OF_RUNNING_KERNEL);
+
+	AUTO_FREE char *stored = store_path(kernel->places, &kernel->identity.build_id, "kallsyms");
+
+	return stored && !stat(stored, &status) && S_ISREG(status.st_mode) ? TAKE(stored) : NULL;
+}
+
+void kernel_prepare(struct kernel *kernel)
+{
+	if (kernel->kallsyms || kernel->waited)
+		return;
+
+	AUTO_FREE char *path = choose_kallsyms(kernel);
+
+	if (path)
+		kernel->kallsyms = kallsyms_start(path);
+}
+
+static const struct kallsyms *await_kallsyms(struct kernel *kernel)
+{
+	kernel_prepare(kernel);
+	if (kernel->kallsyms && !kernel->waited)
+		kernel->kallsyms_error = kallsyms_wait(kernel->kallsyms);
+	kernel->waited = true;
+	return kernel->kallsyms_error ? NULL : kernel->kallsyms;
+}
+
+/* Looks where distributions and kernel builds leave it. Only a build-id can vouch for one. */
+static bool find_vmlinux(const struct kernel *kernel, struct object_files *files)
+{
+	static const struct {
+		const char *before_release;
+		const char *after_release;
+	} layouts[] = {
+		{ "/boot/vmlinux-", "" },
+		{ "/usr/lib/debug/boot/vmlinux-", "" },
+		{ "/usr/lib/debug/boot/vmlinux-", ".debug" },
+		{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
+		{ "/lib/modules/", "/build/vmlinux" },
+	};
+	const struct build_id *id = &kernel->identity.build_id;
+	const char *release = kernel->identity.release;
+
+	if (!id->size)
+		return false;
+	for (size_t i = 0; release && i < ARRAY_SIZE(layouts); i++) {
+		AUTO_FREE char *path =
+			xasprintf("%s%s%s%s", kernel->places->root, layouts[i].before_release,
+				  release, layouts[i].after_release);
+
+		if (succeeded(object_files_use(files, path, id)))
+			return true;
+	}
+	return object_files_find_by_build_id(files, kernel->places, id) ||
+	       succeeded(object_files_use(files, "vmlinux", id));
+}
+
+/* Each boot puts the kernel at another address, but moves all its symbols alike. */
+static struct error *relocate(const struct kernel_identity *recorded, const char *source,
+			      struct symbol_table *table)
+{
+	if (!recorded->reference_symbol)
+		return NULL;
+	if (!recorded->reference_address) {
+		message_warning(
+			"the kernel's address was hidden from the recorder, so its names hold "
+			"only if '%s' is of the same boot; record as root, with "
+			"kernel.kptr_restrict at 1 or less",
+			source);
+		return NULL;
+	}
+
+	u64 listed = symbol_table_start_of(table, recorded->reference_symbol);
+
+	if (!listed)
+		return error_new("'%s' lacks the symbol '%s', which tells where the kernel lay",
+				 source, recorded->reference_symbol);
+	symbol_table_shift(table, recorded->reference_address - listed);
+	return NULL;
+}
+
+static struct error *explain_absence(struct kernel *kernel)
+{
+	const char *release = kernel->identity.release;
+
+	if (kernel->kallsyms_error)
+		return error_new("%s", kernel->kallsyms_error->message);
+	return error_new("the recorded kernel%s%s is not the running one; give its symbols with "
+			 "--kallsyms or --vmlinux",
+			 release ? " " : "", release ? release : "");
+}
+
+struct error *kernel_read_symbols(struct kernel *kernel, struct object_files *files,
+				  struct symbol_table *table)
+{
+	if (kernel->given_vmlinux && !kernel->given_kallsyms) {
+		TRY(object_files_use(files, kernel->given_vmlinux, &kernel->identity.build_id));
+	} else if (await_kallsyms(kernel)) {
+		kallsyms_read(kernel->kallsyms, NULL, table);
+		return relocate(&kernel->identity, kallsyms_path(kernel->kallsyms), table);
+	} else if (kernel->given_kallsyms || !find_vmlinux(kernel, files)) {
+		return explain_absence(kernel);
+	}
+	elf_symbols_read(files->binary, table);
+	return relocate(&kernel->identity, files->binary->path, table);
+}
+
+/* A module can be replaced while its kernel stays the same. */
+static bool lists_recorded_module(const struct kernel *kernel, const char *name,
+				  const struct build_id *id, bool at_same_address)
+{
+	if (kernel->given_kallsyms)
+		return true;
+	if (id->size && !strcmp(kallsyms_path(kernel->kallsyms), KALLSYMS_OF_RUNNING_KERNEL)) {
+		struct build_id loaded = identify_loaded_module(name);
+
+		return build_id_equal(&loaded, id);
+	}
+	return at_same_address;
+}
+
+static struct error *find_module_file(const struct kernel *kernel,
+				      const struct file_identity *recorded,
+				      struct object_files *files)
+{
+	if (object_files_find_by_build_id(files, kernel->places, &recorded->build_id))
+		return NULL;
+	if (*recorded->path != '/' ||
+	    !(recorded->build_id.size || *kernel->places->root || kernel_is_running(kernel)))
+		return error_new("the recorded module is not loaded");
+
+	AUTO_FREE char *path = xasprintf("%s%s", kernel->places->root, recorded->path);
+
+	return object_files_use(files, path, &recorded->build_id);
+}
+
+struct error *kernel_read_module(struct kernel *kernel, const char *name,
+				 const struct file_identity *recorded, u64 load_address,
+				 struct object_files *files, struct symbol_table *table)
+{
+	const struct kallsyms *list = await_kallsyms(kernel);
+	u64 listed = list ? kallsyms_module_address(list, name) : 0;
+
+	if (listed &&
+	    lists_recorded_module(kernel, name, &recorded->build_id, listed == load_address)) {
+		kallsyms_read(list, name, table);
+		symbol_table_shift(table, -listed);
+		return NULL;
+	}
+	TRY(error_advise(find_module_file(kernel, recorded, files),
+			 "give its symbols with --kallsyms or --symfs"));
+	elf_symbols_read(files->binary, table);
+	return NULL;
+}
+
+void kernel_release(struct kernel *kernel)
+{
+	kallsyms_free(kernel->kallsyms);
+	error_free(kernel->kallsyms_error);
+}

@@ -1,0 +1,34 @@
+/*
+ * Chooses where the names of the recorded kernel and its modules come from, and moves them to
+ * the addresses that they had. It never takes them from another kernel.
+ */
+#pragma once
+
+#include "util/symbol/kallsyms.h"
+#include "util/symbol/object-files.h"
+
+/* Set the first four fields and zero the rest. The strings are the caller's. */
+struct kernel {
+	const struct search_places *places;
+	/* The user's files, or NULL. */
+	const char *given_kallsyms;
+	const char *given_vmlinux;
+	struct kernel_identity identity;
+
+	struct kallsyms *kallsyms;
+	bool waited;
+	/* Why there is no list. */
+	struct error *kallsyms_error;
+};
+
+bool kernel_is_running(const struct kernel *kernel);
+/* Starts reading the list of symbols that will be needed. */
+void kernel_prepare(struct kernel *kernel);
+/* These fill an empty table, whose names live in `files` or `kernel`. */
+struct error *kernel_read_symbols(struct kernel *kernel, struct object_files *files,
+				  struct symbol_table *table) MUST_CHECK;
+/* `name` is the kernel's own, as in "nf_tables". */
+struct error *kernel_read_module(struct kernel *kernel, const char *name,
+				 const struct file_identity *recorded, u64 load_address,
+				 struct object_files *files, struct symbol_table *table) MUST_CHECK;
+void kernel_release(struct kernel *kernel);

@@ -1,0 +1,46 @@
+/*
+ * Finds and holds the ELF files behind one object. Whatever is found is the recorded build: the
+ * layout comes from the file that ran, and names from the richest file of that build.
+ */
+#pragma once
+
+#include "util/symbol/elf-file.h"
+#include "util/symbol/object.h"
+
+/* Where to look. The strings are the caller's. */
+struct search_places {
+	/* Goes before each path of the recorded machine: --symfs, or "". */
+	const char *root;
+	/* The build-id store, or NULL. */
+	const char *store;
+};
+
+/* Zeroed, it holds none. */
+struct object_files {
+	/* The file that ran. For the kernel and modules, any file of the same build. */
+	struct elf_file *binary;
+	/* Its separate debug file, if it lacks a symbol table and has one. */
+	struct elf_file *debug;
+};
+
+/* The path of "elf", "debug", "vdso" or "kallsyms" in the store, or NULL. The caller frees it. */
+char *store_path(const struct search_places *places, const struct build_id *id, const char *kind);
+
+/* Each fills zeroed files, or says why it cannot. A mapped file of data is no error. */
+struct error *object_files_find(struct object_files *files, const struct search_places *places,
+				const struct file_identity *recorded) MUST_CHECK;
+struct error *object_files_find_vdso(struct object_files *files, const struct search_places *places,
+				     const struct build_id *id, bool kernel_is_running) MUST_CHECK;
+/* Takes `path` unless a recorded build-id rules it out. */
+struct error *object_files_use(struct object_files *files, const char *path,
+			       const struct build_id *id) MUST_CHECK;
+/* Looks in the store and among the installed debug files. */
+bool object_files_find_by_build_id(struct object_files *files, const struct search_places *places,
+				   const struct build_id *id);
+void object_files_release(struct object_files *files);
+
+/* The file to read symbols from. */
+static inline const struct elf_file *object_files_richest(const struct object_files *files)
+{
+	return files->debug ? files->debug : files->binary;
+}

@@ -1,0 +1,216 @@
+#include "util/symbol/object-set.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/* What tells one object from another. */
+struct object_key {
+	u64 inode;
+	u64 inode_generation;
+	/* A module's address, or the size of announced code. */
+	u64 detail;
+	u32 path;
+	u32 major;
+	u32 minor;
+	struct build_id build_id;
+	u8 kind;
+	u8 padding[6];
+};
+
+/* The set's own copy of `text`, or NULL for none or an empty one. */
+static const char *keep(struct object_set *set, const char *text)
+{
+	if (!text || !*text)
+		return NULL;
+	return string_pool_get(&set->strings, string_pool_intern(&set->strings, text));
+}
+
+static PRINTF_LIKE(2, 3) const char *keep_formatted(struct object_set *set, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	return keep(set, text);
+}
+
+static struct error *check_readable(const char *option, const char *path, bool as_folder)
+{
+	struct stat status;
+
+	if (!path || !*path)
+		return NULL;
+	if (stat(path, &status) || access(path, as_folder ? X_OK : R_OK))
+		return error_errno(errno, "%s: cannot open '%s'", option, path);
+	if (S_ISDIR(status.st_mode) != as_folder)
+		return error_new("%s: '%s' is %s folder", option, path, as_folder ? "not a" : "a");
+	return NULL;
+}
+
+static const char *choose_store(struct object_set *set, const struct symbol_options *options)
+{
+	const char *named = options->store ? options->store : secure_getenv("PERF_BUILDID_DIR");
+	const char *home = secure_getenv("HOME");
+
+	if (named && *named)
+		return keep(set, named);
+	return home ? keep_formatted(set, "%s/.debug", home) : NULL;
+}
+
+struct error *object_set_new(const struct symbol_options *options, struct object_set **made)
+{
+	TRY(check_readable("--vmlinux", options->vmlinux, false));
+	TRY(check_readable("--kallsyms", options->kallsyms, false));
+	TRY(check_readable("--symfs", options->symfs, true));
+
+	struct object_set *set = NEW(struct object_set);
+	const char *root = keep(set, options->symfs);
+
+	set->places = (struct search_places){ root ? root : "", choose_store(set, options) };
+	set->demangle = !options->no_demangle;
+	set->force = options->force;
+	set->kernel = (struct kernel){
+		.places = &set->places,
+		.given_kallsyms = keep(set, options->kallsyms),
+		.given_vmlinux = keep(set, options->vmlinux),
+	};
+	*made = set;
+	return NULL;
+}
+
+void object_set_free(struct object_set *set)
+{
+	if (!set)
+		return;
+	object_set_sum_up_warnings(set);
+	vector_for_each (state, &set->objects) {
+		symbol_table_release(&(*state)->symbols);
+		object_files_release(&(*state)->files);
+		free((*state)->jit_map_text);
+	}
+	kernel_release(&set->kernel);
+	vector_release(&set->objects);
+	intern_table_release(&set->keys);
+	string_pool_release(&set->strings);
+	arena_release(&set->arena);
+	free(set);
+}
+
+static struct object_key key_of(struct object_set *set, enum object_kind kind,
+				const struct file_identity *file, u64 detail)
+{
+	struct object_key key = {
+		.detail = detail,
+		.path = string_pool_intern(&set->strings, file->path),
+		.build_id = file->build_id,
+		.kind = kind,
+	};
+
+	/* Records made from /proc lack the generation, but a build-id says it all. */
+	if (!file->build_id.size) {
+		key.inode = file->inode;
+		key.inode_generation = file->inode_generation;
+		key.major = file->major;
+		key.minor = file->minor;
+	}
+	return key;
+}
+
+/* A new object is named after the last part of its path. */
+static struct object_state *find_or_add(struct object_set *set, enum object_kind kind,
+					const struct file_identity *file, u64 detail)
+{
+	struct object_key key = key_of(set, kind, file, detail);
+	u32 id = intern(&set->keys, &key, sizeof(key));
+
+	if (id < set->objects.count)
+		return set->objects.items[id];
+
+	struct object_state *state = arena_alloc(&set->arena, sizeof(*state));
+	const char *path = string_pool_get(&set->strings, key.path);
+
+	state->object = (struct object){ id, kind, path, basename(path), file->build_id };
+	state->set = set;
+	state->recorded = *file;
+	state->recorded.path = path;
+	vector_push(&set->objects, state);
+	return state;
+}
+
+struct object *object_set_file(struct object_set *set, const struct file_identity *file)
+{
+	enum object_kind kind = text_after(file->path, "[vdso") ? OBJECT_VDSO : OBJECT_FILE;
+
+	return &find_or_add(set, kind, file, 0)->object;
+}
+
+struct object *object_set_jit(struct object_set *set, s32 pid)
+{
+	struct file_identity map = { .path = keep_formatted(set, "/tmp/perf-%d.map", pid) };
+	struct object *object = &find_or_add(set, OBJECT_JIT, &map, 0)->object;
+
+	object->name = keep_formatted(set, "[JIT] tid %d", pid);
+	return object;
+}
+
+struct object *object_set_kernel(struct object_set *set, const struct kernel_identity *kernel)
+{
+	struct file_identity file = { .path = KERNEL_PATH };
+	struct object *object = &find_or_add(set, OBJECT_KERNEL, &file, 0)->object;
+	struct kernel_identity *known = &set->kernel.identity;
+
+	if (!known->build_id.size)
+		object->build_id = known->build_id = kernel->build_id;
+	if (!known->release)
+		known->release = keep(set, kernel->release);
+	if (!known->hostname)
+		known->hostname = keep(set, kernel->hostname);
+	if (!known->reference_address && kernel->reference_symbol) {
+		known->reference_symbol = keep(set, kernel->reference_symbol);
+		known->reference_address = kernel->reference_address;
+	}
+	kernel_prepare(&set->kernel);
+	return object;
+}
+
+/* "/lib/modules/6.1/dm-mod.ko.xz" is "[dm_mod]". */
+static const char *module_name(struct object_set *set, const char *path)
+{
+	if (*path == '[')
+		return path;
+
+	const char *file = basename(path);
+	AUTO_FREE char *name = xasprintf("[%.*s]", (int)strcspn(file, "."), file);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return keep(set, name);
+}
+
+struct object *object_set_module(struct object_set *set, const struct file_identity *file,
+				 u64 load_address)
+{
+	struct object_state *state = find_or_add(set, OBJECT_MODULE, file, load_address);
+
+	state->object.name = module_name(set, state->object.path);
+	state->load_address = load_address;
+	return &state->object;
+}
+
+struct object *object_set_ksymbol(struct object_set *set, const char *name, u64 size)
+{
+	struct file_identity file = { .path = name };
+	struct object_state *state = find_or_add(set, OBJECT_MODULE, &file, size);
+
+	if (!state->loaded) {
+		symbol_table_add(
+			&state->symbols,
+			(struct symbol_entry){ .symbol = { 0, size, state->object.path } });
+		symbol_table_finish(&state->symbols);
+		state->loaded = true;
+	}
+	return &state->object;
+}

@@ -1,0 +1,43 @@
+/* What lies behind object.h, for this folder alone. */
+#pragma once
+
+#include "util/base/intern.h"
+#include "util/symbol/kernel.h"
+
+struct object_state {
+	/* First, so that each converts to the other. */
+	struct object object;
+	struct object_set *set;
+	struct file_identity recorded;
+	/* Of a module. */
+	u64 load_address;
+
+	bool loaded;
+	struct symbol_table symbols;
+	/* These two hold the names. */
+	struct object_files files;
+	char *jit_map_text;
+};
+
+struct object_set {
+	struct search_places places;
+	bool demangle;
+	bool force;
+	struct kernel kernel;
+
+	/* An object's id is that of its key. */
+	struct intern_table keys;
+	VECTOR(struct object_state *) objects;
+	struct string_pool strings;
+	struct arena arena;
+	/* How many objects turned out to have no names. */
+	u32 nameless;
+};
+
+static inline struct object_state *state_of(struct object *object)
+{
+	return (struct object_state *)object;
+}
+
+/* Counts the objects that were too many to warn of one by one. */
+void object_set_sum_up_warnings(const struct object_set *set);

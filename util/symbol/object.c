@@ -1,0 +1,144 @@
+/* Reads each kind of object's symbols when they are first asked for. */
+#include "util/base/message.h"
+#include "util/symbol/demangle.h"
+#include "util/symbol/elf-symbols.h"
+#include "util/symbol/jit-map.h"
+#include "util/symbol/object-set.h"
+
+/* A recording from another machine may lack hundreds of files. */
+#define MAX_WARNINGS 3
+
+static void warn_nameless(struct object_state *state, struct error *cause)
+{
+	/* The kernel matters too much to be only counted. */
+	if (state->object.kind == OBJECT_KERNEL || state->set->nameless++ < MAX_WARNINGS ||
+	    verbosity > 0)
+		message_warning("no names for %s: %s", state->object.name, cause->message);
+	error_free(cause);
+}
+
+void object_set_sum_up_warnings(const struct object_set *set)
+{
+	if (set->nameless > MAX_WARNINGS && verbosity <= 0)
+		message_warning("no names for %u more object%s; -v lists them",
+				set->nameless - MAX_WARNINGS,
+				set->nameless - MAX_WARNINGS == 1 ? "" : "s");
+}
+
+/* Symbols are read by ELF address, and looked up by file offset. */
+static void convert_to_offsets(const struct elf_file *binary, struct symbol_table *table)
+{
+	size_t kept = 0;
+
+	vector_for_each (entry, &table->entries)
+		if (elf_file_offset_of(binary, entry->symbol.start, &entry->symbol.start))
+			table->entries.items[kept++] = *entry;
+	table->entries.count = kept;
+}
+
+static void read_files(struct object_state *state)
+{
+	if (!state->files.binary)
+		return;
+	elf_symbols_read(object_files_richest(&state->files), &state->symbols);
+	convert_to_offsets(state->files.binary, &state->symbols);
+}
+
+/* The kernel also gives paths to what is no file: "[stack]", "//anon", "/memfd:x (deleted)". */
+static bool names_a_file(const char *path)
+{
+	return path[0] == '/' && path[1] != '/' && !text_after(path, "/memfd:") &&
+	       !text_after(path, "/SYSV") && !text_after(path, "/anon_hugepage") &&
+	       !text_after(path, "/dev/zero");
+}
+
+static struct error *load_file(struct object_state *state)
+{
+	if (names_a_file(state->object.path) || state->object.build_id.size)
+		TRY(object_files_find(&state->files, &state->set->places, &state->recorded));
+	read_files(state);
+	return NULL;
+}
+
+static struct error *load_vdso(struct object_state *state)
+{
+	TRY(object_files_find_vdso(&state->files, &state->set->places, &state->object.build_id,
+				   kernel_is_running(&state->set->kernel)));
+	read_files(state);
+	return NULL;
+}
+
+static struct error *load_jit(struct object_state *state)
+{
+	AUTO_FREE char *path = xasprintf("%s%s", state->set->places.root, state->object.path);
+
+	return jit_map_read(path, state->set->force, &state->symbols, &state->jit_map_text);
+}
+
+static struct error *load_kernel(struct object_state *state)
+{
+	return kernel_read_symbols(&state->set->kernel, &state->files, &state->symbols);
+}
+
+static struct error *load_module(struct object_state *state)
+{
+	const char *bracketed = state->object.name;
+	AUTO_FREE char *name = xstrndup(bracketed + 1, strcspn(bracketed + 1, "]"));
+
+	return kernel_read_module(&state->set->kernel, name, &state->recorded, state->load_address,
+				  &state->files, &state->symbols);
+}
+
+static void load(struct object_state *state)
+{
+	static struct error *(*const loaders[])(struct object_state *) = {
+		[OBJECT_FILE] = load_file,     [OBJECT_VDSO] = load_vdso,
+		[OBJECT_JIT] = load_jit,       [OBJECT_KERNEL] = load_kernel,
+		[OBJECT_MODULE] = load_module,
+	};
+	struct error *error = loaders[state->object.kind](state);
+
+	state->loaded = true;
+	if (error)
+		warn_nameless(state, error);
+	else
+		symbol_table_finish(&state->symbols);
+}
+
+static struct object_state *loaded_state_of(struct object *object)
+{
+	struct object_state *state = state_of(object);
+
+	if (unlikely(!state->loaded))
+		load(state);
+	return state;
+}
+
+const struct symbol *object_find_symbol(struct object *object, u64 position)
+{
+	return symbol_table_find(&loaded_state_of(object)->symbols, position);
+}
+
+u64 object_address(struct object *object, u64 position)
+{
+	if (object->kind != OBJECT_FILE && object->kind != OBJECT_VDSO)
+		return position;
+
+	const struct elf_file *binary = loaded_state_of(object)->files.binary;
+	u64 address;
+
+	return binary && elf_file_address_of(binary, position, &address) ? address : position;
+}
+
+const char *symbol_name(struct object *object, const struct symbol *symbol)
+{
+	struct object_set *set = state_of(object)->set;
+	/* Every symbol that is handed out opens an entry of the object's own table. */
+	struct symbol_entry *entry = (struct symbol_entry *)symbol;
+
+	if (unlikely(!entry->shown_name))
+		entry->shown_name = set->demangle
+					    ? demangle(&set->arena, symbol->name, verbosity > 0)
+					    : symbol->name;
+	return entry->shown_name;
+}
