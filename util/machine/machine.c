@@ -9,6 +9,9 @@ struct machine {
 	struct address_space kernel;
 	struct stack_table stacks;
 	struct chain_cache chains;
+	/* Paths, by the id that samples carry. */
+	struct map cgroups;
+	struct arena cgroup_paths;
 	/* Scratch space for one call chain. */
 	u64_vector addresses;
 	u32_vector frames;
@@ -37,6 +40,8 @@ void machine_free(struct machine *machine)
 	address_space_release(&machine->kernel);
 	stack_table_release(&machine->stacks);
 	chain_cache_release(&machine->chains);
+	map_release(&machine->cgroups);
+	arena_release(&machine->cgroup_paths);
 	vector_release(&machine->addresses);
 	vector_release(&machine->frames);
 	free(machine);
@@ -88,6 +93,11 @@ void machine_apply(struct machine *machine, const struct record *record)
 	case PERF_RECORD_KSYMBOL:
 		apply_ksymbol(machine, &record->ksymbol);
 		break;
+	case PERF_RECORD_CGROUP:
+		map_put(&machine->cgroups, record->cgroup.id,
+			arena_string(&machine->cgroup_paths, record->cgroup.path,
+				     strlen(record->cgroup.path)));
+		break;
 	case RECORD_HEADER_BUILD_ID:
 		mapped_files_note_build_id(&machine->files, &record->build_id);
 		break;
@@ -104,6 +114,11 @@ struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid)
 const char *machine_string(const struct machine *machine, u32 id)
 {
 	return string_pool_get(&machine->threads.names, id);
+}
+
+const char *machine_cgroup(const struct machine *machine, u64 id)
+{
+	return map_get(&machine->cgroups, id);
 }
 
 struct object_set *machine_objects(struct machine *machine)
@@ -147,11 +162,6 @@ frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, 
 			     in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
 }
 
-static bool is_marker(u64 word)
-{
-	return word >= (u64)PERF_CONTEXT_MAX;
-}
-
 static u8 mode_after(u64 marker, u8 mode)
 {
 	switch (marker) {
@@ -181,13 +191,13 @@ static stack_id resolve_callers(struct machine *machine, struct thread *thread, 
 	for (u32 i = 0; i < words.count; i++) {
 		u64 word = words_at(words, i);
 
-		if (is_marker(word))
+		if (is_context_marker(word))
 			mode = mode_after(word, mode);
 		else
 			vector_push(&machine->frames,
 				    locate(machine, thread, mode, word, is_return));
 		/* A context opens with the place where it was interrupted, which is exact. */
-		is_return = !is_marker(word);
+		is_return = !is_context_marker(word);
 	}
 	for (size_t i = machine->frames.count; i--;)
 		stack = stack_push(&machine->stacks, stack, machine->frames.items[i]);
@@ -200,7 +210,7 @@ static stack_id resolve_chain(struct machine *machine, struct thread *thread, st
 	u8 mode = PERF_RECORD_MISC_USER;
 	u32 leaf = 0;
 
-	while (leaf < chain.count && is_marker(words_at(chain, leaf)))
+	while (leaf < chain.count && is_context_marker(words_at(chain, leaf)))
 		mode = mode_after(words_at(chain, leaf++), mode);
 	if (leaf == chain.count)
 		return STACK_EMPTY;
@@ -242,12 +252,15 @@ static struct words join_branch_stack(struct machine *machine, const struct samp
 	return (struct words){ (const u8 *)chain->items, chain->count, false };
 }
 
-stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample)
+struct words machine_call_chain(struct machine *machine, const struct sample *sample)
 {
 	bool has_call_stack = sample->branches.count && (sample->event->attr.branch_sample_type &
 							 PERF_SAMPLE_BRANCH_CALL_STACK);
 
-	return resolve_chain(machine, thread,
-			     has_call_stack ? join_branch_stack(machine, sample)
-					    : sample->callchain);
+	return has_call_stack ? join_branch_stack(machine, sample) : sample->callchain;
+}
+
+stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample)
+{
+	return resolve_chain(machine, thread, machine_call_chain(machine, sample));
 }

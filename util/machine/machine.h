@@ -22,11 +22,24 @@ void machine_apply(struct machine *machine, const struct record *record);
 struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid);
 /* The text of a thread's `comm`. */
 const char *machine_string(const struct machine *machine, u32 id);
+/* The path of the cgroup that a sample names, or NULL. */
+const char *machine_cgroup(const struct machine *machine, u64 id);
 
 struct object_set *machine_objects(struct machine *machine);
 struct stack_table *machine_stacks(struct machine *machine);
+/* `thread` may be NULL for an address in the kernel. */
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
 /* For an address of unknown mode, such as a branch target or a data address. */
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
 /* The sample's call chain, or STACK_EMPTY if it has none. */
 stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample);
+/*
+ * The run-time addresses of that stack's frames, leaf first, among context markers. They are valid
+ * until the next call of either function.
+ */
+struct words machine_call_chain(struct machine *machine, const struct sample *sample);
+
+static inline bool is_context_marker(u64 word)
+{
+	return word >= (u64)PERF_CONTEXT_MAX;
+}

@@ -1,6 +1,7 @@
 #include "util/machine/session.h"
 
 #include "util/base/message.h"
+#include "util/event/tracing-data.h"
 
 struct error *session_options_configure(struct session_options *options,
 					const struct config *config)
@@ -35,6 +36,18 @@ static struct error *check_filter(const struct sample_filter *filter,
 	return NULL;
 }
 
+static const char *name_kernel_address(void *machine, u64 address, u64 *start)
+{
+	frame_id id = machine_frame(machine, NULL, PERF_RECORD_MISC_KERNEL, address);
+	struct frame frame = frame_at(machine_stacks(machine), id);
+	const struct symbol *symbol = frame_symbol(&frame);
+
+	if (!symbol)
+		return NULL;
+	*start = address - (frame.position - symbol->start);
+	return symbol_name(frame.object, symbol);
+}
+
 struct error *session_open(const struct session_options *options, struct session **result)
 {
 	OWNED(session) session = NEW(struct session);
@@ -47,6 +60,9 @@ struct error *session_open(const struct session_options *options, struct session
 
 	TRY(check_filter(&options->filter, reader_events(session->reader)));
 	TRY(machine_new(&symbols, features, &session->machine));
+	if (features->tracing_data)
+		tracing_data_set_kernel_namer(features->tracing_data, name_kernel_address,
+					      session->machine);
 	TRY(selection_init(&session->selection, &options->filter, session->machine, features));
 	*result = TAKE(session);
 	return NULL;
