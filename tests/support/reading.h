@@ -9,12 +9,16 @@
 
 #define RECORDING(name, ...) AUTO(recording_release) struct recording name = { __VA_ARGS__ }
 
+static inline void start_form(struct recording *recording, int form)
+{
+	recording_release(recording);
+	*recording = (struct recording){ .is_pipe = form & 1, .foreign = form & 2 };
+}
+
 /* Declares `name` as an empty recording: a file and a pipe, in each byte order. */
-#define for_each_form(name)                                                       \
-	for (int form_ = 0; form_ < 4; form_++)                                   \
-		for (RECORDING(name, .is_pipe = form_ & 1, .foreign = form_ & 2), \
-		     *once_ = &(name);                                            \
-		     once_; once_ = NULL)
+#define for_each_form(name)          \
+	for (int form_ = 0; !form_;) \
+		for (RECORDING(name); form_ < 4; start_form(&(name), ++form_))
 
 static inline void add_usual_event(struct recording *recording, u64 more_fields)
 {

@@ -1,0 +1,56 @@
+#include "util/machine/address-space.h"
+
+#include "tests/support/random.h"
+#include "tests/support/unit.h"
+
+enum {
+	ADDRESSES = 200
+};
+
+/* What each address holds. File 0 is nothing. */
+struct cell {
+	u32 file;
+	u64 position;
+};
+
+static void assert_agreement(struct address_space *space, const struct cell *cells)
+{
+	for (u64 address = 0; address < ADDRESSES; address++) {
+		const struct mapping *found = address_space_find(space, address);
+
+		assert_int_equal(found ? found->file : 0, cells[address].file);
+		if (found)
+			assert_int_equal(found->position + address - found->start,
+					 cells[address].position);
+	}
+}
+
+static void agrees_with_an_array_through_random_maps_unmaps_and_copies(void **state)
+{
+	AUTO(address_space_release) struct address_space space = { 0 };
+	AUTO(address_space_release) struct address_space copy = { 0 };
+	struct cell cells[ADDRESSES] = { 0 }, copied[ADDRESSES] = { 0 };
+	u64 seed = 1;
+
+	for (u32 step = 1; step < 3000; step++) {
+		u64 start = random_below(&seed, ADDRESSES);
+		u64 end = start + random_below(&seed, step % 16 ? 12 : ADDRESSES);
+		struct mapping mapping = { start, MIN(end, ADDRESSES), random_below(&seed, 1000),
+					   random_below(&seed, 4) ? step : 0 };
+
+		if (mapping.file)
+			address_space_map(&space, &mapping);
+		else
+			address_space_unmap(&space, mapping.start, mapping.end);
+		for (u64 at = start; at < mapping.end; at++)
+			cells[at] = (struct cell){ mapping.file, mapping.position + at - start };
+		assert_agreement(&space, cells);
+		if (step % 50 == 0) {
+			assert_agreement(&copy, copied);
+			address_space_copy(&copy, &space);
+			memcpy(copied, cells, sizeof(cells));
+		}
+	}
+}
+
+RUN_TESTS(TEST(agrees_with_an_array_through_random_maps_unmaps_and_copies))
