@@ -5,14 +5,19 @@ struct event *event_list_add(struct event_list *list, const char *name,
 {
 	struct event *event = NEW(struct event);
 
-	event->index = list->count;
 	event->name = name ? xstrdup(name) : NULL;
 	event->attr = *attr;
 	event->leader = event;
 	event->group_size = 1;
 	event->scale = 1;
-	vector_push(list, event);
+	event_list_adopt(list, event);
 	return event;
+}
+
+void event_list_adopt(struct event_list *list, struct event *event)
+{
+	event->index = list->count;
+	vector_push(list, event);
 }
 
 static void event_free(struct event *event)

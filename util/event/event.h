@@ -34,7 +34,11 @@ struct event {
 	struct tep_event *format;
 
 	enum tool_event tool;
-	/* The PMU in sysfs, and the only CPUs that it may be opened on, if it names any. */
+	/*
+	 * The PMU in sysfs, and the only CPUs that it may be opened on, if it names any. A name
+	 * that fits several uncore PMUs gives an event on each, all of that name, whose counts add
+	 * up.
+	 */
 	char *pmu;
 	struct id_set cpus;
 	/* A count times `scale` is in `unit`. */
@@ -73,11 +77,15 @@ struct event_list {
 	struct event **items;
 	size_t count;
 	size_t capacity;
+	/* Where the events of the last -e begin. */
+	size_t last_parsed;
 };
 
 /* Appends an event that stands alone, with a scale of 1. `name` may be NULL until it is known. */
 struct event *event_list_add(struct event_list *list, const char *name,
 			     const struct event_attr *attr);
+/* Appends an event that another list has given up, as it is. */
+void event_list_adopt(struct event_list *list, struct event *event);
 void event_list_release(struct event_list *list);
 
 void event_rename(struct event *event, const char *name);

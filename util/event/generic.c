@@ -1,34 +1,50 @@
 #include "util/event/generic.h"
 
+#include "util/base/text.h"
+
 #define HARDWARE(id) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##id
 #define SOFTWARE(id) .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##id
 
 const struct generic_event generic_events[] = {
-	{ "cpu-cycles", "cycles", HARDWARE(CPU_CYCLES) },
-	{ "instructions", HARDWARE(INSTRUCTIONS) },
-	{ "cache-references", HARDWARE(CACHE_REFERENCES) },
-	{ "cache-misses", HARDWARE(CACHE_MISSES) },
-	{ "branch-instructions", "branches", HARDWARE(BRANCH_INSTRUCTIONS) },
-	{ "branch-misses", HARDWARE(BRANCH_MISSES) },
-	{ "bus-cycles", HARDWARE(BUS_CYCLES) },
-	{ "stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND) },
-	{ "stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND) },
-	{ "ref-cycles", HARDWARE(REF_CPU_CYCLES) },
-	{ "cpu-clock", SOFTWARE(CPU_CLOCK) },
-	{ "task-clock", SOFTWARE(TASK_CLOCK) },
-	{ "page-faults", "faults", SOFTWARE(PAGE_FAULTS) },
-	{ "context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES) },
-	{ "cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS) },
-	{ "minor-faults", SOFTWARE(PAGE_FAULTS_MIN) },
-	{ "major-faults", SOFTWARE(PAGE_FAULTS_MAJ) },
-	{ "alignment-faults", SOFTWARE(ALIGNMENT_FAULTS) },
-	{ "emulation-faults", SOFTWARE(EMULATION_FAULTS) },
-	{ "dummy", SOFTWARE(DUMMY) },
-	{ "bpf-output", SOFTWARE(BPF_OUTPUT) },
-	{ "cgroup-switches", SOFTWARE(CGROUP_SWITCHES) },
-	{ "duration_time", SOFTWARE(DUMMY), .tool = TOOL_DURATION_TIME },
-	{ "user_time", SOFTWARE(DUMMY), .tool = TOOL_USER_TIME },
-	{ "system_time", SOFTWARE(DUMMY), .tool = TOOL_SYSTEM_TIME },
+	{ "cpu-cycles", "cycles", "CPU cycles, at whatever frequency the CPU runs",
+	  HARDWARE(CPU_CYCLES) },
+	{ "instructions", NULL, "instructions retired", HARDWARE(INSTRUCTIONS) },
+	{ "cache-references", NULL, "accesses to a cache, usually the last level",
+	  HARDWARE(CACHE_REFERENCES) },
+	{ "cache-misses", NULL, "misses of a cache, usually the last level",
+	  HARDWARE(CACHE_MISSES) },
+	{ "branch-instructions", "branches", "branch instructions retired",
+	  HARDWARE(BRANCH_INSTRUCTIONS) },
+	{ "branch-misses", NULL, "mispredicted branches", HARDWARE(BRANCH_MISSES) },
+	{ "bus-cycles", NULL, "cycles of the bus clock", HARDWARE(BUS_CYCLES) },
+	{ "stalled-cycles-frontend", "idle-cycles-frontend",
+	  "cycles in which no instruction was issued", HARDWARE(STALLED_CYCLES_FRONTEND) },
+	{ "stalled-cycles-backend", "idle-cycles-backend",
+	  "cycles in which no instruction was retired", HARDWARE(STALLED_CYCLES_BACKEND) },
+	{ "ref-cycles", NULL, "cycles at the CPU's nominal frequency", HARDWARE(REF_CPU_CYCLES) },
+	{ "cpu-clock", NULL, "time on a CPU, by a timer for each CPU", SOFTWARE(CPU_CLOCK) },
+	{ "task-clock", NULL, "time on a CPU, by the task's own clock", SOFTWARE(TASK_CLOCK) },
+	{ "page-faults", "faults", "minor and major page faults", SOFTWARE(PAGE_FAULTS) },
+	{ "context-switches", "cs", "switches from one task to another",
+	  SOFTWARE(CONTEXT_SWITCHES) },
+	{ "cpu-migrations", "migrations", "moves of a task to another CPU",
+	  SOFTWARE(CPU_MIGRATIONS) },
+	{ "minor-faults", NULL, "page faults served from memory", SOFTWARE(PAGE_FAULTS_MIN) },
+	{ "major-faults", NULL, "page faults that needed I/O", SOFTWARE(PAGE_FAULTS_MAJ) },
+	{ "alignment-faults", NULL, "unaligned accesses that the kernel mended",
+	  SOFTWARE(ALIGNMENT_FAULTS) },
+	{ "emulation-faults", NULL, "instructions that the kernel emulated",
+	  SOFTWARE(EMULATION_FAULTS) },
+	{ "dummy", NULL, "counts nothing, and carries task and mapping records", SOFTWARE(DUMMY) },
+	{ "bpf-output", NULL, "data that BPF programs send to perf", SOFTWARE(BPF_OUTPUT) },
+	{ "cgroup-switches", NULL, "switches to a task of another cgroup",
+	  SOFTWARE(CGROUP_SWITCHES) },
+	{ "duration_time", NULL, "time that passed, in nanoseconds", SOFTWARE(DUMMY),
+	  .tool = TOOL_DURATION_TIME },
+	{ "user_time", NULL, "the workload's time in user space, in nanoseconds", SOFTWARE(DUMMY),
+	  .tool = TOOL_USER_TIME },
+	{ "system_time", NULL, "the workload's time in the kernel, in nanoseconds", SOFTWARE(DUMMY),
+	  .tool = TOOL_SYSTEM_TIME },
 	{ 0 },
 };
 
@@ -40,6 +56,19 @@ const struct generic_event *generic_event_find(const char *name)
 			return event;
 	}
 	return NULL;
+}
+
+/* "r1a8" or "r0x1a8". */
+static bool raw_event_parse(const char *name, u64 *config)
+{
+	const char *digits = text_after(name, "r0x") ?: text_after(name, "r");
+	size_t length = digits ? strlen(digits) : 0;
+
+	if (!length || length > 2 * sizeof(*config) ||
+	    strspn(digits, "0123456789abcdefABCDEF") != length)
+		return false;
+	*config = strtoull(digits, NULL, 16);
+	return true;
 }
 
 #define MOST_SPELLINGS 5
@@ -99,7 +128,7 @@ static int take_spelling(const char **text, spellings *table, int rows)
 	return -1;
 }
 
-bool cache_event_parse(const char *name, u64 *config)
+static bool cache_event_parse(const char *name, u64 *config)
 {
 	int cache = take_spelling(&name, caches, ARRAY_SIZE(caches));
 	int operation = take_spelling(&name, operations, ARRAY_SIZE(operations));
@@ -131,4 +160,36 @@ u64 cache_event_config(unsigned int index)
 
 	return cache_config(pair / ARRAY_SIZE(operations), pair % ARRAY_SIZE(operations),
 			    index % ARRAY_SIZE(results));
+}
+
+bool generic_event_parse(const char *name, struct event_attr *attr)
+{
+	const struct generic_event *generic = generic_event_find(name);
+
+	if (generic) {
+		attr->type = generic->type;
+		attr->config = generic->config;
+	} else if (cache_event_parse(name, &attr->config)) {
+		attr->type = PERF_TYPE_HW_CACHE;
+	} else if (raw_event_parse(name, &attr->config)) {
+		attr->type = PERF_TYPE_RAW;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+void generic_events_offer(struct suggestion *suggestion)
+{
+	for (const struct generic_event *event = generic_events; event->name; event++) {
+		suggestion_offer(suggestion, event->name);
+		if (event->alias)
+			suggestion_offer(suggestion, event->alias);
+	}
+	for (unsigned int i = 0; i < CACHE_EVENT_COUNT; i++) {
+		AUTO_FREE char *name = cache_event_name(cache_event_config(i));
+
+		if (name)
+			suggestion_offer(suggestion, name);
+	}
 }

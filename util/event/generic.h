@@ -1,12 +1,14 @@
 /* The events that have the same name on every machine. Nothing here reads a file. */
 #pragma once
 
+#include "util/base/suggest.h"
 #include "util/event/event.h"
 
 struct generic_event {
 	const char *name;
 	/* A second spelling, or NULL. */
 	const char *alias;
+	const char *description;
 	u32 type;
 	u64 config;
 	enum tool_event tool;
@@ -18,9 +20,11 @@ extern const struct generic_event generic_events[];
 /* By either spelling, in any letter case; or NULL. */
 const struct generic_event *generic_event_find(const char *name);
 
-/* Reads a name such as "L1-dcache-load-misses" into the config of a PERF_TYPE_HW_CACHE event. */
-bool cache_event_parse(const char *name, u64 *config);
-/* The usual name, which the caller frees; or NULL if no cache has such an event. */
+/* Sets the type and config for one of those, a cache event's name, or a raw one such as "r1a8". */
+bool generic_event_parse(const char *name, struct event_attr *attr);
+void generic_events_offer(struct suggestion *suggestion);
+
+/* A cache event's usual name, which the caller frees; or NULL if no cache has such an event. */
 char *cache_event_name(u64 config);
 
 /* cache_event_config() of each index below this covers every cache, operation and result. */

@@ -1,26 +1,113 @@
 #include "util/event/parse.h"
 
-#include "util/event/generic.h"
+#include "util/event/modifiers.h"
+#include "util/event/resolve.h"
+
+/* The events of one group as typed, which may have to become several groups. */
+struct members {
+	struct event_list events;
+	/* The PMUs over which one of the names was spread. */
+	struct string_list pmus;
+};
+
+static void members_release(struct members *members)
+{
+	event_list_release(&members->events);
+	string_list_release(&members->pmus);
+}
+
+static struct error *add_member(struct members *members, struct resolver *resolver,
+				struct event_syntax *syntax)
+{
+	size_t first = members->events.count;
+
+	TRY(resolve_event(resolver, syntax, &members->events));
+	for (size_t i = first; i < members->events.count; i++) {
+		struct event *event = members->events.items[i];
+
+		TRY(modifiers_apply_own(event, syntax->modifiers));
+		if (members->events.count - first > 1 && event->pmu &&
+		    !string_list_contains(&members->pmus, event->pmu))
+			string_list_add(&members->pmus, event->pmu);
+	}
+	return NULL;
+}
+
+/* The kernel schedules no group across PMUs. Events that were not spread stay in the first. */
+static size_t subgroup_of(const struct members *members, const struct event *event)
+{
+	for (size_t i = 0; event->pmu && i < members->pmus.count; i++) {
+		if (!strcmp(event->pmu, members->pmus.items[i]))
+			return i;
+	}
+	return 0;
+}
+
+static void join(struct event *event, struct event **leader, const struct group_syntax *group)
+{
+	if (*leader) {
+		event->leader = *leader;
+		(*leader)->group_size++;
+	} else {
+		*leader = event;
+		event->group_name = group->name.text ? xstrdup(group->name.text) : NULL;
+	}
+}
+
+static void move_subgroup(struct event_list *list, const struct members *members, size_t subgroup,
+			  const struct group_syntax *group)
+{
+	struct event *leader = NULL;
+
+	vector_for_each (event, &members->events) {
+		if (!(*event)->tool && subgroup_of(members, *event) == subgroup) {
+			if (group->has_braces)
+				join(*event, &leader, group);
+			event_list_adopt(list, *event);
+		}
+	}
+}
+
+static void move_members(struct event_list *list, struct members *members,
+			 const struct group_syntax *group)
+{
+	for (size_t subgroup = 0; subgroup < MAX(members->pmus.count, 1); subgroup++)
+		move_subgroup(list, members, subgroup, group);
+	/* A tool event has no descriptor for a group to hold, so it follows on its own. */
+	vector_for_each (event, &members->events) {
+		if ((*event)->tool)
+			event_list_adopt(list, *event);
+	}
+	members->events.count = 0;
+}
+
+static struct error *add_group(struct event_list *list, struct resolver *resolver,
+			       const struct group_syntax *group)
+{
+	AUTO(members_release) struct members members = { 0 };
+	size_t first = list->count;
+
+	vector_for_each (syntax, &group->events)
+		TRY(add_member(&members, resolver, syntax));
+	move_members(list, &members, group);
+	for (size_t i = first; i < list->count; i++)
+		TRY(modifiers_apply_group(list->items[i], group->modifiers));
+	return NULL;
+}
 
 struct error *event_list_parse(struct event_list *list, const char *text)
 {
-	AUTO(string_list_release) struct string_list names = { 0 };
+	AUTO(syntax_tree_release) struct syntax_tree tree = { 0 };
+	AUTO(resolver_release) struct resolver resolver = { 0 };
+	AUTO(event_list_release) struct event_list parsed = { 0 };
 
-	string_list_split(&names, text, ",");
-	vector_for_each (name, &names) {
-		const struct generic_event *generic = generic_event_find(*name);
-		struct event_attr attr = { .size = sizeof(attr), .exclude_guest = 1 };
-
-		if (generic) {
-			attr.type = generic->type;
-			attr.config = generic->config;
-		} else if (cache_event_parse(*name, &attr.config)) {
-			attr.type = PERF_TYPE_HW_CACHE;
-		} else {
-			return error_usage("unknown event '%s'", *name);
-		}
-		event_list_add(list, *name, &attr)->tool = generic ? generic->tool : TOOL_NONE;
-	}
+	TRY(syntax_read(&tree, text));
+	vector_for_each (group, &tree.groups)
+		TRY(add_group(&parsed, &resolver, group));
+	list->last_parsed = list->count;
+	vector_for_each (event, &parsed)
+		event_list_adopt(list, *event);
+	parsed.count = 0;
 	return NULL;
 }
 
@@ -31,5 +118,21 @@ struct error *option_parse_events(void *value, const char *text)
 
 struct error *option_parse_event_filter(void *value, const char *text)
 {
-	return error_usage("--filter must follow an -e that names a tracepoint");
+	struct event_list *list = value;
+
+	if (!list->count)
+		return error_usage(
+			"no event to filter; put it after an -e that names a tracepoint");
+	for (size_t i = list->last_parsed; i < list->count; i++) {
+		struct event *event = list->items[i];
+
+		if (event->attr.type != PERF_TYPE_TRACEPOINT)
+			return error_usage("'%s' is not a tracepoint; give it an -e of its own",
+					   event->name);
+
+		AUTO_FREE char *earlier = event->filter;
+
+		event->filter = earlier ? xasprintf("(%s) && (%s)", earlier, text) : xstrdup(text);
+	}
+	return NULL;
 }

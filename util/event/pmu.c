@@ -1,5 +1,8 @@
 #include "util/event/pmu.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
+
 #include "util/base/file.h"
 
 #define DEVICES "%s/bus/event_source/devices"
@@ -40,6 +43,16 @@ static void add_pmu(struct pmu_list *list, const char *name)
 	vector_push(list, pmu);
 }
 
+static void mark_siblings(struct pmu_list *list)
+{
+	size_t cores = 0;
+
+	vector_for_each (pmu, list)
+		cores += pmu->is_core;
+	vector_for_each (pmu, list)
+		pmu->has_siblings = pmu->is_core && cores > 1;
+}
+
 void pmu_list_read(struct pmu_list *list)
 {
 	AUTO(string_list_release) struct string_list names = { 0 };
@@ -47,6 +60,7 @@ void pmu_list_read(struct pmu_list *list)
 	list_devices(&names);
 	vector_for_each (name, &names)
 		add_pmu(list, *name);
+	mark_siblings(list);
 }
 
 /* Every start with a hardware event comes here, so this reads no more than it must. */
@@ -56,6 +70,7 @@ void pmu_list_read_hybrid(struct pmu_list *list)
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds) && list->count == i; i++)
 		add_pmu(list, kinds[i]);
+	mark_siblings(list);
 	/* A kind of core that is wholly offline cannot count. */
 	for (size_t i = list->count; i--;) {
 		struct pmu *pmu = &list->items[i];
@@ -72,6 +87,31 @@ void pmu_list_release(struct pmu_list *list)
 	vector_for_each (pmu, list)
 		pmu_release(pmu);
 	vector_release(list);
+}
+
+/* "uncore_imc" for "uncore_imc_0". */
+static char *without_number(const char *name)
+{
+	const char *end = name + strlen(name);
+
+	while (end > name && isdigit((u8)end[-1]))
+		end--;
+	if (*end && end > name && end[-1] == '_')
+		end--;
+	return xstrndup(name, end - name);
+}
+
+static bool name_matches(const char *name, const char *pattern)
+{
+	return !fnmatch(pattern, name, FNM_CASEFOLD) ||
+	       !fnmatch(pattern, text_after(name, "uncore_") ?: name, FNM_CASEFOLD);
+}
+
+bool pmu_matches(const struct pmu *pmu, const char *pattern)
+{
+	AUTO_FREE char *stem = without_number(pmu->name);
+
+	return name_matches(pmu->name, pattern) || name_matches(stem, pattern);
 }
 
 bool pmu_core_exists(void)

@@ -11,6 +11,8 @@ struct pmu {
 	u32 type;
 	/* Whether it counts what a CPU executes, and so serves the generic hardware events. */
 	bool is_core;
+	/* Whether it is one of several core PMUs, each for one kind of core. */
+	bool has_siblings;
 	/* The only CPUs that its events may be opened on. Empty if any will do. */
 	struct id_set cpus;
 };
@@ -27,6 +29,9 @@ void pmu_list_read(struct pmu_list *list);
 /* The core PMUs of a CPU with several kinds of core, the fastest first. Others give none. */
 void pmu_list_read_hybrid(struct pmu_list *list);
 void pmu_list_release(struct pmu_list *list);
+
+/* By its name or a glob, in any letter case; "uncore_" and a number at the end may be left off. */
+bool pmu_matches(const struct pmu *pmu, const char *pattern);
 
 /* Whether this machine has hardware counters at all. */
 bool pmu_core_exists(void);

@@ -1,0 +1,23 @@
+/* The events that a PMU has names for, such as msr's "tsc". */
+#pragma once
+
+#include "util/event/pmu.h"
+
+/* It owns its strings. */
+struct alias {
+	/* What it stands for: "event=0x3c,umask=0x1". A value of "?" is the user's to give. */
+	char *terms;
+	/* A count times `scale` is in `unit`, which may be NULL. */
+	double scale;
+	char *unit;
+};
+
+/* Appends the names, sorted. */
+void alias_list(const struct pmu *pmu, struct string_list *names);
+/*
+ * By name, in any letter case; or NULL. Every name that is not generic is looked up here and
+ * listed above, so these two are where any other source of names than sysfs belongs.
+ */
+struct alias *alias_find(const struct pmu *pmu, const char *name);
+void alias_free(struct alias *alias);
+DEFINE_OWNED(alias);
