@@ -1,8 +1,167 @@
+/* perf script: prints a recording sample by sample. */
+#include <signal.h>
+
 #include "ui/command.h"
+#include "ui/stdio/header.h"
+#include "ui/stdio/script.h"
+
+struct settings {
+	struct session_options session;
+	struct script_options script;
+	bool header;
+	bool header_only;
+	bool extended_header;
+	bool dump_unsorted;
+	bool show_kernel_path;
+	bool no_inline;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+	string_list_release(&settings->script.last_symbols);
+}
+
+static struct error *refuse_scripts(void *value, const char *text)
+{
+	return error_new("this perf does not run Perl or Python scripts; pipe the text of "
+			 "'perf script -F FIELDS' into your program");
+}
+
+#define OPTION_SCRIPTS(letter, name)                                                       \
+	OPTION_CUSTOM(letter, name, NULL, "script", ARGUMENT_ATTACHED, refuse_scripts, "", \
+		      .hidden = true)
+/* For the "no-" of something that this perf never does, whose opposite has to be refused. */
+#define OPTION_NEVER(name, flag, help) \
+	OPTION_CUSTOM(0, name, flag, NULL, ARGUMENT_NONE, option_set_flag, help)
+
+static struct error *parse_options(struct settings *settings, struct arguments *arguments)
+{
+	struct sample_filter *filter = &settings->session.filter;
+	struct script_options *script = &settings->script;
+	bool *shown = script->shown;
+	const struct option options[] = {
+		INPUT_OPTIONS(&settings->session.input),
+		OPTION_VERBOSE,
+
+		OPTION_HEADING("Lines"),
+		OPTION_CALLBACK('F', "fields", &script->fields, "[type:]fields",
+				field_request_parse,
+				"the fields to print; +field adds one, -field removes one"),
+		OPTION_FLAG('G', "hide-call-graph", &script->fields.hide_chains,
+			    "print one line for each sample, without its callers"),
+		OPTION_U32(0, "max-stack", &script->style.max_stack, "frames",
+			   "cut call chains after this many frames"),
+		OPTION_LIST(0, "stop-bt", &script->last_symbols, "symbols",
+			    "cut call chains after these functions"),
+		OPTION_FLAG(0, "ns", &script->style.nanoseconds, "print times to the nanosecond"),
+		OPTION_FLAG(0, "reltime", &script->style.time_since_first,
+			    "print times since the first line"),
+		OPTION_FLAG(0, "deltatime", &script->style.time_since_previous,
+			    "print times since the line before"),
+		OPTION_FLAG(0, "show-kernel-path", &settings->show_kernel_path,
+			    "call the kernel by the file that its names come from"),
+		OPTION_NEVER("no-inline", &settings->no_inline,
+			     "print no frames for inlined functions"),
+		OPTION_NEVER("no-itrace", &script->skip_traces,
+			     "pass over hardware traces without a warning"),
+
+		OPTION_HEADING("Samples to print"),
+		OPTION_LIST('c', "comms", &filter->comms, "names", "those of these commands"),
+		OPTION_IDS(0, "pid", &filter->pids, "pids", "those of these processes"),
+		OPTION_IDS(0, "tid", &filter->tids, "tids", "those of these threads"),
+		OPTION_IDS('C', "cpu", &filter->cpus, "cpus", "those taken on these CPUs"),
+		OPTION_LIST('S', "symbols", &filter->symbols, "names", "those in these functions"),
+		OPTION_LIST(0, "dsos", &filter->objects, "names", "those in these binaries"),
+		OPTION_STRING(0, "time", &filter->time, "ranges",
+			      "those within START,STOP seconds, or a share such as 10%/2"),
+
+		OPTION_HEADING("More to print"),
+		OPTION_FLAG(0, "header", &settings->header, "first describe the recording"),
+		OPTION_FLAG(0, "header-only", &settings->header_only,
+			    "only describe the recording"),
+		OPTION_FLAG('I', "show-info", &settings->extended_header,
+			    "the header, with CPUs, nodes and caches in full"),
+		OPTION_FLAG(0, "show-task-events", &shown[SIDE_BAND_TASK],
+			    "forks, renamings and exits"),
+		OPTION_FLAG(0, "show-mmap-events", &shown[SIDE_BAND_MMAP], "new mappings"),
+		OPTION_FLAG(0, "show-switch-events", &shown[SIDE_BAND_SWITCH], "context switches"),
+		OPTION_FLAG(0, "show-lost-events", &shown[SIDE_BAND_LOST],
+			    "where records were lost"),
+		OPTION_FLAG(0, "show-round-events", &shown[SIDE_BAND_ROUND],
+			    "the ends of the recorder's rounds; keeps the file's order"),
+		OPTION_FLAG(0, "show-namespace-events", &shown[SIDE_BAND_NAMESPACE],
+			    "the namespaces of tasks"),
+		OPTION_FLAG(0, "show-cgroup-events", &shown[SIDE_BAND_CGROUP],
+			    "cgroups and their ids"),
+		OPTION_FLAG(0, "show-bpf-events", &shown[SIDE_BAND_BPF],
+			    "BPF programs as they come and go"),
+		OPTION_FLAG('D', "dump-raw-trace", &script->dump,
+			    "the bytes and fields of every record"),
+		OPTION_FLAG(0, "dump-unsorted-raw-trace", &settings->dump_unsorted,
+			    "the same, in the file's order"),
+
+		OPTION_HEADING("Names"),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+
+		OPTION_SCRIPTS('s', "script"),
+		OPTION_SCRIPTS('g', "gen-script"),
+		OPTION_SCRIPTS('l', "list"),
+	};
+
+	return options_parse(OPTION_TABLE("perf script [<options>]", options), arguments);
+}
+
+static struct error *refuse_operand(const struct settings *settings, const char *word)
+{
+	if (is_field_list(word))
+		return error_usage("unexpected '%s'%s; choose fields with '-F %s'", word,
+				   settings->session.input.force ? " (-f means --force)" : "",
+				   word);
+	return error_usage("unexpected '%s': this perf does not run Perl or Python scripts; "
+			   "to read a recording, write '-i %s'",
+			   word, word);
+}
+
+static struct error *configure(struct settings *settings, struct invocation *call)
+{
+	struct script_options *script = &settings->script;
+	const struct symbol_options *symbols = &settings->session.symbols;
+
+	TRY(session_options_configure(&settings->session, call->config));
+	TRY(parse_options(settings, &call->arguments));
+	if (call->arguments.count)
+		return refuse_operand(settings, call->arguments.words[0]);
+	if (script->style.time_since_first && script->style.time_since_previous)
+		return error_usage(
+			"--reltime and --deltatime share one column; choose one of them");
+	script->dump |= settings->dump_unsorted;
+	settings->session.input.file_order =
+		settings->dump_unsorted || script->shown[SIDE_BAND_ROUND];
+	if (settings->show_kernel_path)
+		script->kernel_path = symbols->vmlinux ? symbols->vmlinux : symbols->kallsyms;
+	return NULL;
+}
 
 static struct error *run(struct invocation *call)
 {
-	return error_new("this command is not written yet");
+	AUTO(settings_release) struct settings settings = { .script.style.max_stack = UINT32_MAX };
+	OWNED(session) session = NULL;
+
+	TRY(configure(&settings, call));
+	TRY(session_open(&settings.session, &session));
+	/* `| head` ends us quietly, even under a parent that ignores the signal. */
+	signal(SIGPIPE, SIG_DFL);
+	invocation_page(call);
+	if (settings.header || settings.header_only || settings.extended_header)
+		header_print(call->out, session->reader, settings.extended_header);
+	if (settings.header_only)
+		return reader_check(session->reader);
+	return script_print(call->out, session, &settings.script);
 }
 
-const struct command script_command = { .name = "script", .summary = "", .run = run };
+const struct command script_command = {
+	.name = "script",
+	.summary = "Print a recording sample by sample",
+	.run = run,
+};

@@ -1,0 +1,50 @@
+/*
+ * Frames as script words them. A frame is looked up, escaped and formatted once for each style,
+ * and from then on copied. Start it zeroed, with its first three members.
+ */
+#pragma once
+
+#include "util/base/output.h"
+#include "util/machine/machine.h"
+
+/* The parts of " symbol+0x1f (object+0x2a1f)". Each offset needs the part before it. */
+enum frame_style {
+	FRAME_SYMBOL = 1 << 0,
+	FRAME_SYMBOL_OFFSET = 1 << 1,
+	FRAME_OBJECT = 1 << 2,
+	FRAME_OBJECT_OFFSET = 1 << 3,
+	/* Without the spaces. */
+	FRAME_TIGHT = 1 << 4,
+	/* As whole lines of a call chain. */
+	FRAME_IN_CHAIN = 1 << 5,
+	FRAME_STYLE_LIMIT = 1 << 6,
+};
+
+struct frame_text {
+	/* NULL until it is formatted. */
+	char *bytes;
+	u32 size;
+	bool ends_chain;
+	/* In a chain: the run-time address that the text shows at present. */
+	u64 address;
+};
+
+typedef VECTOR(struct frame_text) frame_text_vector;
+
+struct frame_texts {
+	struct machine *machine;
+	/* Chains are cut after a function of one of these names. */
+	const struct string_list *last_symbols;
+	/* What to call the kernel, or NULL for its usual name. */
+	const char *kernel_path;
+	/* By style, then by frame. */
+	frame_text_vector known[FRAME_STYLE_LIMIT];
+	struct arena arena;
+};
+
+void frame_texts_release(struct frame_texts *texts);
+
+void frame_texts_print(struct frame_texts *texts, struct output *out, u32 style, frame_id frame);
+/* A line for each of the sample's frames, leaf first, and at most `limit` of them. */
+void frame_texts_print_chain(struct frame_texts *texts, struct output *out, u32 style,
+			     struct thread *thread, const struct sample *sample, u32 limit);
