@@ -1,8 +1,70 @@
+#include <elf.h>
+#include <unistd.h>
+
 #include "ui/command.h"
+#include "ui/stdio/binaries.h"
+#include "util/base/file.h"
+#include "util/symbol/identify.h"
+
+static struct error *print_id(struct output *out, struct build_id id, const char *owner)
+{
+	if (!id.size)
+		return error_new("%s has no build-id; it was linked without --build-id", owner);
+	output_printf(out, "%s\n", build_id_format(&id).text);
+	return NULL;
+}
+
+/* Whatever else `path` is, or why it cannot be opened, is for the reader to say. */
+static bool open_elf(const char *path, int *fd)
+{
+	struct stat status;
+	char magic[SELFMAG];
+
+	return path && succeeded(file_open_regular(path, fd, &status)) &&
+	       pread(*fd, magic, SELFMAG, 0) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
+}
+
+static struct error *list_recording(struct invocation *call, const struct session_options *options,
+				    bool with_hits)
+{
+	OWNED(session) session = NULL;
+	AUTO_VECTOR binary_vector binaries = { 0 };
+
+	TRY(session_open(options, &session));
+	if (!with_hits && !reader_is_pipe(session->reader))
+		binaries_from_header(&binaries, reader_features(session->reader));
+
+	struct error *error = binaries.count ? reader_check(session->reader)
+					     : binaries_from_samples(&binaries, session);
+
+	invocation_page(call);
+	binaries_print(call->out, &binaries);
+	return error;
+}
 
 static struct error *run(struct invocation *call)
 {
-	return error_new("this command is not written yet");
+	struct session_options recording = { 0 };
+	bool with_hits = false, kernel = false;
+	const struct option options[] = {
+		INPUT_OPTIONS(&recording.input),
+		OPTION_FLAG('H', "with-hits", &with_hits, "only the binaries that samples lie in"),
+		OPTION_FLAG('k', "kernel", &kernel, "show the running kernel's build-id"),
+		OPTION_VERBOSE,
+	};
+	AUTO_CLOSE int elf = -1;
+
+	TRY(options_parse_all(OPTION_TABLE("perf buildid-list [<options>]", options),
+			      &call->arguments));
+	if (kernel)
+		return print_id(call->out, identify_running_kernel(), "the running kernel");
+	if (open_elf(recording.input.path, &elf))
+		return print_id(call->out, identify_file(elf), recording.input.path);
+	return list_recording(call, &recording, with_hits);
 }
 
-const struct command buildid_list_command = { .name = "buildid-list", .summary = "", .run = run };
+const struct command buildid_list_command = {
+	.name = "buildid-list",
+	.summary = "List the build-ids in a recording",
+	.run = run,
+};

@@ -1,8 +1,269 @@
 #include "ui/command.h"
+#include "ui/stdio/dump.h"
+#include "ui/stdio/header.h"
+#include "ui/stdio/record-counts.h"
+#include "ui/stdio/report.h"
+
+struct settings {
+	struct session_options session;
+	struct report_options report;
+	struct table_style table;
+	bool inverted;
+	bool header;
+	bool header_only;
+	bool extended_header;
+	bool stats;
+	bool dump;
+	/* For the flags that ask for what is done anyway. */
+	bool implied;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+	table_style_release(&settings->table);
+}
+
+static struct error *parse_percent_limit(void *value, const char *text)
+{
+	struct settings *settings = value;
+	double *limit = &settings->table.percent_limit;
+
+	TRY(parse_double(text, limit));
+	if (*limit < 0 || *limit > 100)
+		return error_new("'%s' is not a percentage from 0 to 100", text);
+	settings->report.call_graph.threshold = *limit;
+	return NULL;
+}
+
+static struct error *parse_time_quantum(void *value, const char *text)
+{
+	TRY(parse_duration(text, 1, value));
+	return *(u64 *)value ? NULL : error_new("the time quantum must be longer than 0");
+}
+
+static struct error *parse_color(void *value, const char *text)
+{
+	struct output *out = value;
+
+	if (!text || !strcmp(text, "always"))
+		out->color = true;
+	else if (!strcmp(text, "never"))
+		out->color = false;
+	else if (strcmp(text, "auto"))
+		return error_new("'%s' is none of always, never and auto", text);
+	return NULL;
+}
+
+static struct error *parse_options(struct invocation *call, struct settings *settings)
+{
+	struct sample_filter *filter = &settings->session.filter;
+	struct report_options *report = &settings->report;
+	struct column_options *columns = &report->columns;
+	const struct option options[] = {
+		INPUT_OPTIONS(&settings->session.input),
+		OPTION_VERBOSE,
+		OPTION_QUIET("leave out headings and notes"),
+
+		OPTION_HEADING("Rows and columns"),
+		OPTION_STRING('s', "sort", &columns->sort, "key,...",
+			      "what tells rows apart: comm, pid, dso, symbol, cpu, time, ..."),
+		OPTION_STRING('F', "fields", &columns->fields, "key,...",
+			      "the columns: any sort key, overhead, sample, period, ..."),
+		OPTION_FLAG('n', "show-nr-samples", &columns->show_samples,
+			    "add a column with the number of samples"),
+		OPTION_FLAG(0, "show-total-period", &columns->show_period,
+			    "add a column with the sum of periods"),
+		OPTION_FLAG(0, "show-cpu-utilization", &columns->show_cpu_modes,
+			    "add columns with the kernel's and the user's shares"),
+		OPTION_FLAG(0, "group", &report->group, "show events side by side",
+			    .given = &report->group_given),
+		OPTION_FLAG('H', "hierarchy", &report->hierarchy,
+			    "show each sort key as a level of a tree"),
+		OPTION_FLAG(0, "skip-empty", &report->skip_empty,
+			    "leave out events without samples (default)"),
+		OPTION_FLAG('T', "threads", &report->thread_counts,
+			    "add each thread's counts, from record -s"),
+		OPTION_CALLBACK(0, "time-quantum", &report->time_quantum, "time",
+				parse_time_quantum, "the step of the time key (default 100ms)"),
+		OPTION_FLAG(0, "ns", &report->labels.nanoseconds, "show times in nanoseconds"),
+
+		OPTION_HEADING("Call chains"),
+		OPTION_CUSTOM('g', "call-graph", &report->call_graph,
+			      "type,threshold,limit,order,value", ARGUMENT_IF_PRESENT,
+			      option_parse_call_graph_style,
+			      "graph|fractal|flat|folded|none, caller|callee, percent|period|count",
+			      .given = &report->call_graph_given,
+			      .negate = option_clear_call_graph_style),
+		OPTION_FLAG('G', "inverted", &settings->inverted, "the same as -g caller"),
+		OPTION_FLAG(0, "children", &columns->children,
+			    "charge callers with their callees' samples too (default)",
+			    .given = &report->children_given),
+		OPTION_U32(0, "max-stack", &report->max_stack, "frames",
+			   "keep only this many frames of each chain"),
+		OPTION_STRING('p', "parent", &report->parent, "regex",
+			      "add a column with the nearest caller that matches"),
+		OPTION_FLAG('x', "exclude-other", &report->exclude_other,
+			    "leave out the samples that have no parent"),
+		OPTION_STRING(0, "ignore-callees", &report->ignore_callees, "regex",
+			      "charge the functions that match with all that they call"),
+
+		OPTION_HEADING("Filters"),
+		OPTION_LIST('c', "comms", &filter->comms, "comm,...", "only these commands"),
+		OPTION_LIST('d', "dsos", &filter->objects, "dso,...", "only these objects"),
+		OPTION_LIST('S', "symbols", &filter->symbols, "symbol,...", "only these functions"),
+		OPTION_STRING(0, "symbol-filter", &report->symbol_substring, "text",
+			      "only functions whose name holds this"),
+		OPTION_IDS(0, "pid", &filter->pids, "pid,...", "only these processes"),
+		OPTION_IDS(0, "tid", &filter->tids, "tid,...", "only these threads"),
+		OPTION_IDS('C', "cpu", &filter->cpus, "cpu,...", "only these CPUs"),
+		OPTION_STRING(0, "time", &filter->time, "start,stop",
+			      "only this stretch, in seconds or as 10%/2 or 0%-10%"),
+		OPTION_FLAG('U', "hide-unresolved", &report->hide_unresolved,
+			    "only addresses that have a name"),
+		OPTION_CALLBACK(0, "percent-limit", settings, "percent", parse_percent_limit,
+				"leave out rows and chains below this share"),
+		OPTION_CALLBACK(0, "percentage", &report->relative, "relative|absolute",
+				option_parse_percentage,
+				"shares of what the filters pass, or of everything (default)"),
+
+		OPTION_HEADING("Names"),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
+			      option_set_flag, "name code in kernel modules (always done)"),
+
+		OPTION_HEADING("Output"),
+		OPTION_CUSTOM(0, "stdio", &settings->implied, NULL, ARGUMENT_NONE, option_set_flag,
+			      "print text (always done)"),
+		OPTION_CUSTOM(0, "stdio-color", call->out, "always|never|auto", ARGUMENT_IF_PRESENT,
+			      parse_color, "when to colour percentages"),
+		OPTION_CALLBACK('t', "field-separator", &settings->table.separator, "separator",
+				option_parse_separator, "part the columns with this"),
+		OPTION_CALLBACK('w', "column-widths", &settings->table.widths, "width,...",
+				option_parse_widths, "fix the widths of the first columns"),
+		OPTION_FLAG(0, "header", &settings->header, "start with the recording's header"),
+		OPTION_FLAG(0, "header-only", &settings->header_only, "show only the header"),
+		OPTION_FLAG('I', "show-info", &settings->extended_header,
+			    "show the header with CPU topology, caches and NUMA nodes"),
+		OPTION_FLAG(0, "stats", &settings->stats, "count the records of each type"),
+		OPTION_FLAG('D', "dump-raw-trace", &settings->dump, "show every record as stored"),
+	};
+
+	return options_parse(OPTION_TABLE("perf report [<options>] [<symbol-filter>]", options),
+			     &call->arguments);
+}
+
+static struct error *choose_settings(struct invocation *call, struct settings *settings)
+{
+	struct report_options *report = &settings->report;
+
+	TRY(session_options_configure(&settings->session, call->config));
+	TRY(config_apply(call->config, "report.percent-limit", parse_percent_limit, settings));
+	TRY(report_options_configure(report, call->config));
+	TRY(parse_options(call, settings));
+	if (call->arguments.count > 1)
+		return error_usage("unexpected argument '%s'", call->arguments.words[1]);
+	if (call->arguments.count)
+		report->symbol_substring = call->arguments.words[0];
+	if (settings->inverted)
+		report->call_graph.order = ORDER_CALLER;
+	report->labels.verbose = verbosity > 0;
+	settings->header |= settings->header_only || settings->extended_header;
+	settings->table.no_headings = verbosity < 0;
+	settings->table.hierarchy = report->hierarchy;
+	settings->table.call_graph = report->call_graph;
+	return NULL;
+}
+
+static void start_output(struct invocation *call, const struct settings *settings,
+			 const struct session *session)
+{
+	invocation_page(call);
+	if (settings->header)
+		header_print(call->out, session->reader, settings->extended_header);
+}
+
+/* The pass over the records of --stats and -D. */
+struct survey {
+	struct record_counts counts;
+	const struct session *session;
+	/* NULL unless each record is to be shown. */
+	struct output *dump;
+};
+
+static struct error *survey_record(void *state, const struct record *record)
+{
+	struct survey *survey = state;
+
+	record_counts_take(&survey->counts, record);
+	if (survey->dump)
+		dump_record(survey->dump, survey->session, record);
+	return NULL;
+}
+
+static struct error *survey_sample(void *state, const struct resolved_sample *resolved)
+{
+	struct survey *survey = state;
+
+	record_counts_take_sample(&survey->counts, resolved->sample);
+	if (survey->dump)
+		dump_sample_place(survey->dump, survey->session, resolved);
+	return NULL;
+}
+
+static struct error *show_records(struct invocation *call, const struct settings *settings,
+				  struct session *session)
+{
+	struct survey survey = { .session = session, .dump = settings->dump ? call->out : NULL };
+	struct consumer consumer = { survey_sample, survey_record, .state = &survey };
+
+	start_output(call, settings, session);
+
+	struct error *error = session_run(session, &consumer);
+
+	record_counts_print(call->out, &survey.counts, reader_events(session->reader),
+			    settings->report.skip_empty);
+	record_counts_release(&survey.counts);
+	return error;
+}
+
+static struct error *show_report(struct invocation *call, struct settings *settings,
+				 struct session *session)
+{
+	AUTO(report_release) struct report report = { 0 };
+
+	TRY(report_init(&report, session, &settings->report));
+
+	struct error *error = report_read(&report);
+
+	start_output(call, settings, session);
+	if (!report.histograms.count)
+		return error;
+	if (!settings->header && !settings->table.no_headings)
+		output_string(call->out, "# To display the perf.data header info, please use "
+					 "--header/--header-only options.\n#\n");
+	report_print(call->out, &report, &settings->table);
+	return error;
+}
 
 static struct error *run(struct invocation *call)
 {
-	return error_new("this command is not written yet");
+	AUTO(settings_release) struct settings settings = { .report = REPORT_OPTIONS_DEFAULT };
+	OWNED(session) session = NULL;
+
+	TRY(choose_settings(call, &settings));
+	TRY(session_open(&settings.session, &session));
+	if (settings.header_only) {
+		start_output(call, &settings, session);
+		return reader_check(session->reader);
+	}
+	if (settings.stats || settings.dump)
+		return show_records(call, &settings, session);
+	return show_report(call, &settings, session);
 }
 
-const struct command report_command = { .name = "report", .summary = "", .run = run };
+const struct command report_command = {
+	.name = "report",
+	.summary = "Show where the samples of a recording fell",
+	.run = run,
+};

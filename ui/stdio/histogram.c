@@ -2,9 +2,12 @@
 
 #include "ui/stdio/call-graph.h"
 #include "util/base/escape.h"
+#include "util/profile/hierarchy.h"
 
 #define SHARE_WIDTH 8
 #define COUNT_WIDTH 12
+#define WIDEST_COLUMN 10000
+#define LEVEL_INDENT 3
 #define GAP "  "
 
 struct table_column {
@@ -19,13 +22,17 @@ struct table {
 	struct output *out;
 	const struct histogram *histogram;
 	const struct table_style *style;
-	VECTOR(struct table_column) columns;
+	/* In a hierarchy the keys are levels, and only the figures are columns. */
+	VECTOR(struct table_column) columns, levels;
+	struct call_graph_printer graphs;
 	struct output cell;
 };
 
 static void table_release(struct table *table)
 {
 	vector_release(&table->columns);
+	vector_release(&table->levels);
+	call_graph_printer_release(&table->graphs);
 	output_release(&table->cell);
 }
 
@@ -82,14 +89,22 @@ static void lay_out(struct table *table)
 		column.width = i < widths->count && widths->items[i]
 				       ? (int)widths->items[i]
 				       : natural_width(table, &column);
-		vector_push(&table->columns, column);
+		if (table->style->hierarchy && column.column.key)
+			vector_push(&table->levels, column);
+		else
+			vector_push(&table->columns, column);
 	}
+}
+
+static const char *gap_of(const struct table *table)
+{
+	return table->style->separator ? table->style->separator : GAP;
 }
 
 static void print_gap(struct table *table, const struct table_column *column)
 {
 	if (column != table->columns.items)
-		output_string(table->out, table->style->separator ? table->style->separator : GAP);
+		output_string(table->out, gap_of(table));
 }
 
 static void print_headings(struct table *table)
@@ -151,12 +166,12 @@ static int print_label(struct table *table, const struct table_column *column,
 	int length = MIN((int)table->cell.size, column->width);
 
 	output_bytes(table->out, table->cell.bytes, length);
-	if (column->column.key->ragged && column == vector_last(&table->columns))
+	if (column->column.key->ragged && !table->levels.count && column == vector_last(&table->columns))
 		return column->width;
 	return length;
 }
 
-static void print_row(struct table *table, const struct row *row)
+static void print_cells(struct table *table, const struct row *row)
 {
 	if (!table->style->separator)
 		output_string(table->out, GAP);
@@ -168,29 +183,127 @@ static void print_row(struct table *table, const struct row *row)
 
 		output_repeat(table->out, ' ', column->width - taken);
 	}
-	output_char(table->out, '\n');
+}
+
+static bool reaches_limit(const struct table *table, const struct row *row)
+{
+	return percent_of(row_weight(row), table->histogram->totals[0].period) >=
+	       table->style->percent_limit;
+}
+
+static void print_flat(struct table *table)
+{
+	if (!table->style->no_headings)
+		print_headings(table);
+	vector_for_each (row, &table->histogram->rows) {
+		if (!reaches_limit(table, row))
+			continue;
+		print_cells(table, row);
+		output_char(table->out, '\n');
+		call_graph_print(&table->graphs, row);
+	}
+}
+
+/* Lower levels stand further right, figures and all. */
+static s64 deepest_indent(const struct table *table)
+{
+	return LEVEL_INDENT * ((s64)table->levels.count - 1);
+}
+
+static void print_level_headings(struct table *table)
+{
+	struct output *out = table->out;
+	s64 figures_width = deepest_indent(table), keys_width = 0;
+
+	output_string(out, "# ");
+	output_repeat(out, ' ', deepest_indent(table));
+	vector_for_each (column, &table->columns) {
+		print_gap(table, column);
+		output_padded(out, column->heading, column->width);
+		figures_width += column->width + (column == table->columns.items ? 0 : strlen(GAP));
+	}
+	output_clear(&table->cell);
+	vector_for_each (level, &table->levels) {
+		output_printf(&table->cell, "%s%s", table->cell.size ? " / " : "",
+			      level->heading + strspn(level->heading, " "));
+		keys_width = MAX(keys_width, LEVEL_INDENT * (level - table->levels.items) +
+						     level->width);
+	}
+	output_printf(out, "%s%s\n# ", gap_of(table), output_text(&table->cell));
+	output_repeat(out, '.', figures_width);
+	output_string(out, gap_of(table));
+	output_repeat(out, '.', MAX(keys_width, (s64)table->cell.size));
+	output_string(out, "\n#\n");
+}
+
+static void print_level(struct table *table, const struct row_group *parent, size_t depth)
+{
+	const struct table_column *level = &table->levels.items[depth];
+	AUTO(row_groups_release) struct row_groups groups;
+
+	row_groups_init(&groups, table->histogram, parent, level->index);
+	vector_for_each (group, &groups) {
+		if (!reaches_limit(table, &group->sum))
+			continue;
+		output_repeat(table->out, ' ', LEVEL_INDENT * (s64)depth);
+		print_cells(table, &group->sum);
+		output_repeat(table->out, ' ', table->style->separator ? 0 : deepest_indent(table));
+		output_string(table->out, gap_of(table));
+		print_label(table, level, &group->sum);
+		output_char(table->out, '\n');
+		if (depth + 1 < table->levels.count)
+			print_level(table, group, depth + 1);
+		else
+			call_graph_print(&table->graphs, &group->sum);
+	}
 }
 
 void histogram_print(struct output *out, const struct histogram *histogram,
 		     const struct table_style *style)
 {
 	AUTO(table_release)
-	struct table table = { .out = out, .histogram = histogram, .style = style };
-	AUTO(call_graph_printer_release)
-	struct call_graph_printer graphs = {
+	struct table table = {
 		.out = out,
-		.style = &style->call_graph,
-		.separator = style->separator,
-		.tree.histogram = histogram,
+		.histogram = histogram,
+		.style = style,
+		.graphs = { out, &style->call_graph, style->separator, .tree.histogram = histogram },
 	};
 
 	lay_out(&table);
-	if (!style->no_headings)
-		print_headings(&table);
-	vector_for_each (row, &histogram->rows) {
-		if (percent_of(row_weight(row), histogram->totals[0].period) < style->percent_limit)
-			continue;
-		print_row(&table, row);
-		call_graph_print(&graphs, row);
+	if (!table.levels.count) {
+		print_flat(&table);
+		return;
 	}
+	if (!style->no_headings)
+		print_level_headings(&table);
+	print_level(&table, NULL, 0);
+}
+
+void table_style_release(struct table_style *style)
+{
+	vector_release(&style->widths);
+	string_list_release(&style->omitted_keys);
+}
+
+struct error *option_parse_separator(void *value, const char *text)
+{
+	if (!*text || *text == '.')
+		return error_new("'%s' cannot part columns; a dot stands for the separator in names",
+				 text);
+	return option_parse_string(value, text);
+}
+
+struct error *option_parse_widths(void *value, const char *text)
+{
+	AUTO(string_list_release) struct string_list words = { 0 };
+	u32_vector *widths = value;
+
+	widths->count = 0;
+	string_list_split(&words, text, ",");
+	vector_for_each (word, &words) {
+		TRY(option_parse_u32(vector_add(widths), *word));
+		if (*vector_last(widths) > WIDEST_COLUMN)
+			return error_new("a column is at most %d wide", WIDEST_COLUMN);
+	}
+	return NULL;
 }

@@ -12,6 +12,8 @@ struct table_style {
 	/* Rows below this percentage are left out. */
 	double percent_limit;
 	bool no_headings;
+	/* One line for each key, indented, in place of one column. */
+	bool hierarchy;
 	/* Keys that get no column, since a filter lets only one value through. */
 	struct string_list omitted_keys;
 	struct call_graph_style call_graph;
@@ -19,3 +21,7 @@ struct table_style {
 
 void histogram_print(struct output *out, const struct histogram *histogram,
 		     const struct table_style *style);
+void table_style_release(struct table_style *style);
+
+/* For a style's `separator` and `widths`. */
+option_parser option_parse_separator, option_parse_widths;

@@ -72,6 +72,11 @@ struct error *option_parse_call_graph_style(void *value, const char *text)
 	return NULL;
 }
 
+void option_clear_call_graph_style(void *value)
+{
+	((struct call_graph_style *)value)->form = GRAPH_NONE;
+}
+
 struct error *call_graph_style_configure(struct call_graph_style *style,
 					 const struct config *config)
 {

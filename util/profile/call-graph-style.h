@@ -38,5 +38,6 @@ struct call_graph_style {
 
 /* Takes words and numbers such as "fractal,5,callee" into a struct call_graph_style. */
 option_parser option_parse_call_graph_style;
+void option_clear_call_graph_style(void *value);
 struct error *call_graph_style_configure(struct call_graph_style *style,
 					 const struct config *config) MUST_CHECK;

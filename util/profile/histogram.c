@@ -246,6 +246,12 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return COMPARE(a->facts.site, b->facts.site);
 }
 
+void histogram_sort(const struct histogram *histogram, void *items, size_t count, size_t size)
+{
+	if (count)
+		qsort_r(items, count, size, compare_rows, (void *)histogram);
+}
+
 void histogram_init(struct histogram *histogram, const struct path_set *paths,
 		    struct event *const *events, size_t event_count,
 		    const struct histogram_options *options)
@@ -269,9 +275,7 @@ void histogram_init(struct histogram *histogram, const struct path_set *paths,
 		count_event(&builder, member);
 	vector_for_each (row, &histogram->rows)
 		label_row(&builder, row);
-	if (histogram->rows.count)
-		qsort_r(histogram->rows.items, histogram->rows.count, sizeof(struct row),
-			compare_rows, histogram);
+	histogram_sort(histogram, histogram->rows.items, histogram->rows.count, sizeof(struct row));
 }
 
 void histogram_release(struct histogram *histogram)

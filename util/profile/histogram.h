@@ -53,6 +53,8 @@ void histogram_init(struct histogram *histogram, const struct path_set *paths,
 		    struct event *const *events, size_t event_count,
 		    const struct histogram_options *options);
 void histogram_release(struct histogram *histogram);
+/* Puts items that each start with a struct row in the histogram's order. */
+void histogram_sort(const struct histogram *histogram, void *items, size_t count, size_t size);
 
 /* The first event's period in a row: with its children if they are shown, and else its own. */
 static inline u64 row_weight(const struct row *row)

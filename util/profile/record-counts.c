@@ -17,23 +17,6 @@ void record_counts_take_sample(struct record_counts *counts, const struct sample
 	vector_slot(&counts->by_event, sample->event->index)->samples++;
 }
 
-static struct error *take_record(void *state, const struct record *record)
-{
-	record_counts_take(state, record);
-	return NULL;
-}
-
-static struct error *take_sample(void *state, const struct resolved_sample *resolved)
-{
-	record_counts_take_sample(state, resolved->sample);
-	return NULL;
-}
-
-struct consumer record_counts_consumer(struct record_counts *counts)
-{
-	return (struct consumer){ take_sample, take_record, .state = counts };
-}
-
 void record_counts_release(struct record_counts *counts)
 {
 	vector_release(&counts->by_event);

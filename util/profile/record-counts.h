@@ -1,7 +1,7 @@
 /* How many records of each type a recording holds, and how many samples of each event. */
 #pragma once
 
-#include "util/machine/session.h"
+#include "util/data/record.h"
 
 struct event_counts {
 	u64 samples;
@@ -17,8 +17,6 @@ struct record_counts {
 	VECTOR(struct event_counts) by_event;
 };
 
-/* Fills `counts` as a session runs. */
-struct consumer record_counts_consumer(struct record_counts *counts);
 void record_counts_take(struct record_counts *counts, const struct record *record);
 void record_counts_take_sample(struct record_counts *counts, const struct sample *sample);
 void record_counts_release(struct record_counts *counts);

@@ -47,7 +47,7 @@ static struct error *choose_columns(struct report *report, const struct event_li
 		columns.default_sort = has_only_tracepoints(events) ? "trace" : "comm,dso,symbol";
 	if (options->parent)
 		columns.extra_key = "parent";
-	columns.children &= has_call_chains(events);
+	columns.children &= has_call_chains(events) && !options->hierarchy;
 	return columns_init(&report->columns, &columns);
 }
 
@@ -60,6 +60,9 @@ static struct error *check_recording(const struct report *report, const struct e
 	if (!has_call_chains(events) &&
 	    (asks_for_graph || columns_have(&report->columns, "parent") || options->ignore_callees))
 		return error_new("'%s' has no call chains; record with -g", name);
+	if (options->hierarchy && (columns_have(&report->columns, "overhead_children") ||
+				   (options->children_given && options->columns.children)))
+		return error_usage("--hierarchy adds rows up, so it cannot show children");
 	if (options->exclude_other && !columns_have(&report->columns, "parent"))
 		return error_usage("--exclude-other needs --parent, or the sort key 'parent'");
 	return NULL;
@@ -209,6 +212,21 @@ static void build_histograms(struct report *report)
 	}
 }
 
+static void explain_emptiness(const struct report *report)
+{
+	const char *name = reader_name(report->session->reader);
+	size_t rows = 0;
+
+	vector_for_each (histogram, &report->histograms)
+		rows += histogram->rows.count;
+	if (!report->session->samples)
+		message_warning("'%s' has no samples; record for longer, or at a higher rate (-F)",
+				name);
+	else if (!rows)
+		message_note("none of the %llu samples in '%s' passes the filters",
+			     report->session->samples, name);
+}
+
 struct error *report_read(struct report *report)
 {
 	struct consumer consumer = {
@@ -220,6 +238,8 @@ struct error *report_read(struct report *report)
 	struct error *error = session_run(report->session, &consumer);
 
 	build_histograms(report);
+	if (!error)
+		explain_emptiness(report);
 	return error;
 }
 

@@ -16,6 +16,8 @@ struct report_options {
 	bool group_given;
 	/* Leave out events that have no samples. */
 	bool skip_empty;
+	/* The rows will be grouped by key, which rules out children. */
+	bool hierarchy;
 	bool relative;
 	bool exclude_other;
 	bool hide_unresolved;

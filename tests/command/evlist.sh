@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+
+test_details_agree_with_upstream() {
+	need_corpus
+	need_upstream
+	local file option
+	for file in guest-arm64/group-read.data guest-x86_64/sched.data \
+		quipper/perf.data.branch-4.14 perfparser/vector_static_gcc.perf.lbr.data; do
+		for option in -f -v -F --trace-fields; do
+			upstream evlist -f "$option" -i "$CORPUS/$file" >expected
+			perf evlist -f "$option" -i "$CORPUS/$file" >actual
+			assert_same_files expected actual
+		done
+	done
+}
+
+test_groups_are_shown_together() {
+	need_corpus
+	assert_equal "$(perf evlist -fg -i "$CORPUS/guest-arm64/group-read.data")" \
+		$'{cycles,instructions}\ndummy:HG'
+}
+
+test_a_pipe_on_stdin_is_the_default_input() {
+	need_corpus
+	assert_equal "$(perf evlist -g < <(cat "$CORPUS"/quipper/*piped.header_feautres_group_desc-6.8))" \
+		'{cycles:u,instructions:u}'
+}
+
+test_group_excludes_other_details() {
+	assert_refused 'shows only names' evlist -g -v
+}
