@@ -88,6 +88,7 @@ void object_set_free(struct object_set *set)
 	object_set_sum_up_warnings(set);
 	vector_for_each (state, &set->objects) {
 		symbol_table_release(&(*state)->symbols);
+		symbol_table_release(&(*state)->plt_stubs);
 		object_files_release(&(*state)->files);
 		free((*state)->jit_map_text);
 	}

@@ -14,6 +14,7 @@ struct object_state {
 
 	bool loaded;
 	struct symbol_table symbols;
+	struct symbol_table plt_stubs;
 	/* These two hold the names. */
 	struct object_files files;
 	char *jit_map_text;

@@ -4,6 +4,7 @@
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/jit-map.h"
 #include "util/symbol/object-set.h"
+#include "util/symbol/plt.h"
 
 /* A recording from another machine may lack hundreds of files. */
 #define MAX_WARNINGS 3
@@ -99,10 +100,16 @@ static void load(struct object_state *state)
 	struct error *error = loaders[state->object.kind](state);
 
 	state->loaded = true;
-	if (error)
+	if (error) {
 		warn_nameless(state, error);
-	else
-		symbol_table_finish(&state->symbols);
+		return;
+	}
+	symbol_table_finish(&state->symbols);
+	if (state->object.kind == OBJECT_FILE && state->files.binary) {
+		plt_read(state->files.binary, &state->symbols, &state->set->arena,
+			 &state->plt_stubs);
+		symbol_table_finish(&state->plt_stubs);
+	}
 }
 
 static struct object_state *loaded_state_of(struct object *object)
@@ -116,7 +123,10 @@ static struct object_state *loaded_state_of(struct object *object)
 
 const struct symbol *object_find_symbol(struct object *object, u64 position)
 {
-	return symbol_table_find(&loaded_state_of(object)->symbols, position);
+	const struct object_state *state = loaded_state_of(object);
+	const struct symbol *stub = symbol_table_find(&state->plt_stubs, position);
+
+	return stub ? stub : symbol_table_find(&state->symbols, position);
 }
 
 u64 object_address(struct object *object, u64 position)
