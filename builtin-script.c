@@ -63,7 +63,7 @@ static struct error *parse_options(struct settings *settings, struct arguments *
 			    "call the kernel by the file that its names come from"),
 		OPTION_NEVER("no-inline", &settings->no_inline,
 			     "print no frames for inlined functions"),
-		OPTION_NEVER("no-itrace", &script->skip_traces,
+		OPTION_NEVER("no-itrace", &settings->session.input.expects_trace,
 			     "pass over hardware traces without a warning"),
 
 		OPTION_HEADING("Samples to print"),

@@ -11,7 +11,6 @@ struct script {
 	struct field_printer printer;
 	/* By event. */
 	VECTOR(struct line_layout) layouts;
-	bool met_trace;
 };
 
 static const u8 side_bands[RECORD_TYPE_LIMIT] = {
@@ -137,7 +136,6 @@ static struct error *take_record(void *state, const struct record *record)
 		dump_record(script->out, script->session, record);
 	if (type < RECORD_TYPE_LIMIT && script->options->shown[side_bands[type]])
 		TRY(print_side_band(script, record));
-	script->met_trace |= type == RECORD_AUXTRACE;
 	/* Whoever watches a live recording should not wait for the buffer to fill. */
 	if (script->out->failure ||
 	    (type == RECORD_FINISHED_ROUND && reader_is_pipe(script->session->reader)))
@@ -169,9 +167,6 @@ static void warn_of_gaps(const struct script *script)
 		message_warning(
 			"copied user stacks are not unwound, so call chains lack their user "
 			"frames; -G shows where each sample was taken");
-	if (script->met_trace && !script->options->skip_traces)
-		message_warning("the recording's hardware trace is not decoded; --no-itrace says "
-				"that this is as meant");
 }
 
 struct error *script_print(struct output *out, struct session *session,

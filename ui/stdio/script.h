@@ -27,8 +27,6 @@ struct script_options {
 	const char *kernel_path;
 	/* The raw dump of each record goes before its line. */
 	bool dump;
-	/* The user knows that hardware traces are not decoded. */
-	bool skip_traces;
 };
 
 /* Runs the session. */

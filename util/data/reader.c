@@ -15,6 +15,7 @@
 struct reader {
 	struct input input;
 	bool file_order;
+	bool expects_trace;
 	struct block_pool pool;
 	struct stream stream;
 	struct decoder decoder;
@@ -173,6 +174,7 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 
 	TRY(input_open(input, options->path, options->force));
 	reader->file_order = options->file_order;
+	reader->expects_trace = options->expects_trace;
 	reader->past_preamble = !input->is_pipe;
 	reader->decoder = (struct decoder){ .events = &input->events, .swapped = input->swapped };
 	vector_for_each (event, &input->events)
@@ -245,7 +247,7 @@ static struct error *finish(struct reader *reader)
 	if (reader->stray_samples)
 		message_warning("%s: skipped %llu samples that belong to no recorded event", name,
 				reader->stray_samples);
-	if (reader->trace_bytes)
+	if (reader->trace_bytes && !reader->expects_trace)
 		message_warning("%s: skipped %llu bytes of hardware trace (Intel PT, CoreSight or "
 				"SPE), which this perf does not decode",
 				name, reader->trace_bytes);

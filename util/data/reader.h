@@ -12,6 +12,8 @@ struct reader_options {
 	bool force;
 	/* Give records as they are stored, not by time. */
 	bool file_order;
+	/* Skip hardware trace without a warning. */
+	bool expects_trace;
 };
 
 /* Reads the header. Of a pipe, that is all before the first record from the kernel. */

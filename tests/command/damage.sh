@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# Input that is not a sound recording. For a longer search, set PERF_TEST_DAMAGE to "FIRST LAST",
+# a range of seeds.
+
+READERS=("script" "report --stdio" "report -D" "report --header-only" "evlist -v" "buildid-list")
+
+make_recording() { "$BUILD/tests/tools/make-recording" "$@"; }
+
+# assert_all_refuse PATTERN FILE
+assert_all_refuse() {
+	local reader
+	for reader in "${READERS[@]}"; do
+		# shellcheck disable=SC2086
+		run perf $reader -i "$2"
+		assert_status 1
+		assert_matches stderr "$1"
+	done
+}
+
+test_a_missing_file_is_named() {
+	assert_all_refuse "'absent': No such file" absent
+	assert_refused "'perf.data'.*perf record" report
+}
+
+test_an_empty_file_is_called_empty() {
+	touch nothing
+	assert_all_refuse 'nothing: it is empty' nothing
+	assert_refused 'stdin: it is empty' script -i - < <(true)
+}
+
+test_a_folder_is_called_a_folder() {
+	assert_all_refuse 'is a folder' "$HOME"
+}
+
+test_other_kinds_of_file_are_named() {
+	make_recording perf.data
+	gzip -k perf.data
+	assert_all_refuse 'offset 0 holds gzip data.*zcat' perf.data.gz
+	echo 'sort 12 1.000: cycles:' >lines
+	assert_all_refuse 'not a perf recording: offset 0 holds text' lines
+	assert_refused 'offset 0 holds an ELF file' script -f -i "$PERF"
+	assert_refused 'offset 0 holds unknown bytes' script -i /dev/zero
+}
+
+test_the_file_of_another_user_needs_force() {
+	need_root
+	make_recording perf.data
+	chown 12345 perf.data 2>/dev/null || skip "cannot give a file away"
+	assert_all_refuse 'belongs to user 12345.*-f' perf.data
+	assert_equal "$(perf script -f -F comm | wc -l)" 12
+}
+
+test_a_cut_file_shows_what_precedes_the_cut() {
+	make_recording whole
+	head -c 2000 whole >perf.data
+	assert_all_refuse 'cut short.* offset 0x7d0' perf.data
+	run perf script -F comm
+	assert_between "$(wc -l <stdout)" 1 11
+	run perf report --stdio
+	assert_matches stdout 'parent'
+}
+
+test_a_cut_pipe_shows_what_precedes_the_cut() {
+	make_recording whole pipe
+	run perf script -F comm -i - < <(head -c -4 whole)
+	assert_status 1
+	assert_matches stderr 'stdin: the record at offset 0x[0-9a-f]+ is cut short'
+	assert_equal "$(wc -l <stdout)" 12
+}
+
+test_no_damage_to_the_corpus_crashes_or_hangs_a_reader() {
+	need_corpus
+	local files seed file reader
+	export ASAN_OPTIONS=$ASAN_OPTIONS:max_allocation_size_mb=256
+	mapfile -t files < <(tail -n +2 "$CORPUS/expected.tsv" | cut -f 1)
+	# shellcheck disable=SC2086
+	for seed in $(seq ${PERF_TEST_DAMAGE:-1 60}); do
+		file=${files[seed % ${#files[@]}]} reader=${READERS[seed % ${#READERS[@]}]}
+		"$BUILD/tests/tools/damage" "$seed" "$CORPUS/$file" perf.data
+		status=0
+		# shellcheck disable=SC2086
+		timeout 60 "$PERF" $reader >/dev/null 2>stderr || status=$?
+		((status == 0)) || { ((status == 1)) && [[ -s stderr ]]; } ||
+			fail "seed $seed: perf $reader on $file gave status $status: $(head -n 30 stderr)"
+	done
+}
