@@ -12,7 +12,6 @@ struct settings {
 	bool header_only;
 	bool extended_header;
 	bool dump_unsorted;
-	bool show_kernel_path;
 	bool no_inline;
 };
 
@@ -59,8 +58,8 @@ static struct error *parse_options(struct settings *settings, struct arguments *
 			    "print times since the first line"),
 		OPTION_FLAG(0, "deltatime", &script->style.time_since_previous,
 			    "print times since the line before"),
-		OPTION_FLAG(0, "show-kernel-path", &settings->show_kernel_path,
-			    "call the kernel by the file that its names come from"),
+		OPTION_FLAG(0, "show-kernel-path", &script->kernel.by_path,
+			    "call the kernel and its modules by their files"),
 		OPTION_NEVER("no-inline", &settings->no_inline,
 			     "print no frames for inlined functions"),
 		OPTION_NEVER("no-itrace", &settings->session.input.expects_trace,
@@ -138,8 +137,7 @@ static struct error *configure(struct settings *settings, struct invocation *cal
 	script->dump |= settings->dump_unsorted;
 	settings->session.input.file_order =
 		settings->dump_unsorted || script->shown[SIDE_BAND_ROUND];
-	if (settings->show_kernel_path)
-		script->kernel_path = symbols->vmlinux ? symbols->vmlinux : symbols->kallsyms;
+	script->kernel.path = symbols->vmlinux ? symbols->vmlinux : symbols->kallsyms;
 	return NULL;
 }
 

@@ -42,10 +42,19 @@ static void dump_call_chain(struct output *out, struct words chain)
 		output_printf(out, "..... %2u: %016llx\n", i, words_at(chain, i));
 }
 
-static void dump_branches(struct output *out, const struct branch_stack *stack, bool are_calls)
+/* The calls that have not returned: the innermost one's target, and then each call. */
+static void dump_calls(struct output *out, const struct branch_stack *stack)
 {
-	output_printf(out, "... branch %s: nr:%u\n", are_calls ? "callstack" : "stack",
-		      stack->count);
+	output_printf(out, "... branch callstack: nr:%u\n", stack->count ? stack->count + 1 : 0);
+	if (stack->count)
+		output_printf(out, "..... %2u: %016llx\n", 0, branch_stack_at(stack, 0).to);
+	for (u32 i = 0; i < stack->count; i++)
+		output_printf(out, "..... %2u: %016llx\n", i + 1, branch_stack_at(stack, i).from);
+}
+
+static void dump_branches(struct output *out, const struct branch_stack *stack)
+{
+	output_printf(out, "... branch stack: nr:%u\n", stack->count);
 	for (u32 i = 0; i < stack->count; i++) {
 		struct branch branch = branch_stack_at(stack, i);
 
@@ -125,9 +134,10 @@ static void dump_sample(struct output *out, const char *machine, const struct re
 		      sample->address);
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		dump_call_chain(out, sample->callchain);
-	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
-		dump_branches(out, &sample->branches,
-			      attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+		dump_calls(out, &sample->branches);
+	else if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		dump_branches(out, &sample->branches);
 	if (attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)) {
 		const struct arch *arch = machine ? arch_find(machine) : arch_host();
 

@@ -39,18 +39,23 @@ static bool format_symbol(const struct frame_texts *texts, struct output *out, u
 	return string_list_contains(texts->last_symbols, name);
 }
 
+static const char *object_label(const struct kernel_naming *kernel, const struct object *object)
+{
+	/* As upstream: a module that was not identified goes by its name. */
+	if (object->kind == OBJECT_MODULE && !object->build_id.size && !kernel->by_path)
+		return object->name;
+	if (object->kind == OBJECT_KERNEL && kernel->by_path && kernel->path)
+		return kernel->path;
+	return object->path;
+}
+
 static void format_object(const struct frame_texts *texts, struct output *out, u32 style,
 			  const struct frame *frame)
 {
 	const struct object *object = frame->object;
 
 	output_string(out, style & FRAME_TIGHT ? "(" : " (");
-	if (!object)
-		output_string(out, UNKNOWN);
-	else if (object->kind == OBJECT_KERNEL && texts->kernel_path)
-		escape_terminal(out, texts->kernel_path);
-	else
-		escape_terminal(out, object->path);
+	escape_terminal(out, object ? object_label(&texts->kernel, object) : UNKNOWN);
 	if (object && (style & FRAME_OBJECT_OFFSET))
 		format_offset(out, frame->position);
 	output_char(out, ')');

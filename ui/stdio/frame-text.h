@@ -20,6 +20,13 @@ enum frame_style {
 	FRAME_STYLE_LIMIT = 1 << 6,
 };
 
+struct kernel_naming {
+	/* The kernel and modules go by their files, not "[kernel.kallsyms]" and "[ext4]". */
+	bool by_path;
+	/* The kernel's file, or NULL if the user gave none. */
+	const char *path;
+};
+
 struct frame_text {
 	/* NULL until it is formatted. */
 	char *bytes;
@@ -35,8 +42,7 @@ struct frame_texts {
 	struct machine *machine;
 	/* Chains are cut after a function of one of these names. */
 	const struct string_list *last_symbols;
-	/* What to call the kernel, or NULL for its usual name. */
-	const char *kernel_path;
+	struct kernel_naming kernel;
 	/* By style, then by frame. */
 	frame_text_vector known[FRAME_STYLE_LIMIT];
 	struct arena arena;

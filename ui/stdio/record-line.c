@@ -6,6 +6,12 @@
 
 #define THREAD_NAME_SIZE 16
 
+enum cpu_map_form {
+	CPU_MAP_LIST,
+	CPU_MAP_MASK,
+	CPU_MAP_RANGE,
+};
+
 static void print_mmap_range(struct output *out, const struct mmap_record *mmap)
 {
 	output_printf(out, " %d/%d: [%#llx(%#llx) @ %#llx", mmap->pid, mmap->tid, mmap->start,
@@ -186,6 +192,56 @@ static void print_thread_map(struct output *out, const struct record *record)
 	}
 }
 
+static void read_cpu_mask(struct cursor *in, struct id_set *cpus)
+{
+	u16 count = cursor_u16(in);
+	s32 word_bits = cursor_u16(in) == sizeof(u32) ? 32 : 64;
+
+	cursor_skip(in, word_bits == 32 ? 0 : sizeof(u32));
+	for (s32 i = 0; i < count; i++)
+		for (u64 word = word_bits == 32 ? cursor_u32(in) : cursor_u64(in); word;
+		     word &= word - 1)
+			id_set_add(cpus, i * word_bits + __builtin_ctzll(word));
+}
+
+static void print_cpu_map(struct output *out, const struct record *record)
+{
+	AUTO(id_set_release) struct id_set cpus = { 0 };
+	struct cursor in = record->body;
+	u16 form = cursor_u16(&in);
+
+	if (form == CPU_MAP_LIST) {
+		for (size_t left = cursor_count(&in, cursor_u16(&in), sizeof(u16)); left; left--)
+			id_set_add(&cpus, (s16)cursor_u16(&in));
+	} else if (form == CPU_MAP_MASK) {
+		read_cpu_mask(&in, &cpus);
+	} else if (form == CPU_MAP_RANGE) {
+		if (cursor_u8(&in))
+			id_set_add(&cpus, NOT_RECORDED);
+		cursor_skip(&in, 1);
+		for (s32 cpu = (s16)cursor_u16(&in), last = (s16)cursor_u16(&in); cpu <= last;
+		     cpu++)
+			id_set_add(&cpus, cpu);
+	}
+	output_string(out, ": ");
+	id_set_print(out, &cpus);
+}
+
+static void print_time_conversion(struct output *out, const struct record *record)
+{
+	struct cursor in = record->body;
+
+	output_printf(out, "\n... Time Shift      %llu", cursor_u64(&in));
+	output_printf(out, "\n... Time Multiplier %llu", cursor_u64(&in));
+	output_printf(out, "\n... Time Zero       %llu", cursor_u64(&in));
+	if (!cursor_remaining(&in))
+		return;
+	output_printf(out, "\n... Time Cycles     %llu", cursor_u64(&in));
+	output_printf(out, "\n... Time Mask       %#llx", cursor_u64(&in));
+	output_printf(out, "\n... Cap Time Zero   %u", cursor_u8(&in));
+	output_printf(out, "\n... Cap Time Short  %u", cursor_u8(&in));
+}
+
 static void (*const printers[RECORD_TYPE_LIMIT])(struct output *, const struct record *) = {
 	[PERF_RECORD_MMAP] = print_mmap,
 	[PERF_RECORD_MMAP2] = print_mmap2,
@@ -207,6 +263,8 @@ static void (*const printers[RECORD_TYPE_LIMIT])(struct output *, const struct r
 	[RECORD_AUXTRACE] = print_auxtrace,
 	[RECORD_ID_INDEX] = print_id_index,
 	[RECORD_THREAD_MAP] = print_thread_map,
+	[RECORD_CPU_MAP] = print_cpu_map,
+	[RECORD_TIME_CONV] = print_time_conversion,
 };
 
 void record_line_print(struct output *out, const struct record *record)

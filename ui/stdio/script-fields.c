@@ -235,7 +235,7 @@ static void print_user_registers(struct field_printer *printer, const struct scr
 			line->sample->event->attr.sample_regs_user);
 }
 
-/* Of the three forms of a branch stack, the first that was asked for is printed. */
+/* A layout has only one of the three forms of a branch stack. */
 static void print_branch_end(struct field_printer *printer, const struct script_line *line,
 			     u64 address)
 {
@@ -272,10 +272,13 @@ static void print_branch_flags(struct output *out, const struct branch *branch)
 
 static void print_branches(struct field_printer *printer, const struct script_line *line)
 {
+	bool by_symbol = line->layout->fields & FIELD(BRSTACKSYM);
+
 	for (u32 i = 0; i < line->sample->branches.count; i++) {
 		struct branch branch = branch_stack_at(&line->sample->branches, i);
 
-		output_char(printer->out, ' ');
+		if (!by_symbol)
+			output_char(printer->out, ' ');
 		print_branch_end(printer, line, branch.from);
 		output_char(printer->out, '/');
 		print_branch_end(printer, line, branch.to);

@@ -115,7 +115,9 @@ static struct error *print_side_band(struct script *script, const struct record 
 			record.id = subject;
 			record.id.cpu = 0;
 		}
-		if (!session_selects(script->session, &record.id))
+		/* --time is not applied: whoever reads a stretch needs the mappings made before it.
+		 */
+		if (!selection_has_cpu(&script->session->selection, record.id.cpu))
 			return NULL;
 		TRY(find_layout(script, record.event, &line.layout));
 		line.named_thread =
@@ -185,7 +187,7 @@ struct error *script_print(struct output *out, struct session *session,
 			.arch = features->arch ? arch_find(features->arch) : arch_host(),
 			.frames = { .machine = session->machine,
 				    .last_symbols = &options->last_symbols,
-				    .kernel_path = options->kernel_path },
+				    .kernel = options->kernel },
 		},
 	};
 	struct consumer consumer = {

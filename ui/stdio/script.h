@@ -24,7 +24,7 @@ struct script_options {
 	bool shown[SIDE_BAND_COUNT];
 	/* These two are as in frame-text.h. */
 	struct string_list last_symbols;
-	const char *kernel_path;
+	struct kernel_naming kernel;
 	/* The raw dump of each record goes before its line. */
 	bool dump;
 };

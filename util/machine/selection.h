@@ -23,13 +23,18 @@ struct error *selection_init(struct selection *selection, const struct sample_fi
 			     struct machine *machine, const struct features *features) MUST_CHECK;
 void selection_release(struct selection *selection);
 
-static inline bool selection_has_moment(const struct selection *selection,
-					const struct sample_id *id)
+static inline bool selection_has_cpu(const struct selection *selection, s32 cpu)
 {
 	const struct id_set *cpus = &selection->filter->cpus;
 
+	return !cpus->count || id_set_contains(cpus, cpu);
+}
+
+static inline bool selection_has_moment(const struct selection *selection,
+					const struct sample_id *id)
+{
 	return (!id->time || time_ranges_contain(&selection->times, id->time)) &&
-	       (!cpus->count || id_set_contains(cpus, id->cpu));
+	       selection_has_cpu(selection, id->cpu);
 }
 
 bool selection_has_thread(struct selection *selection, const struct thread *thread);

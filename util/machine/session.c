@@ -80,11 +80,6 @@ void session_free(struct session *session)
 	free(session);
 }
 
-bool session_selects(const struct session *session, const struct sample_id *id)
-{
-	return selection_has_moment(&session->selection, id);
-}
-
 static struct error *deliver(struct session *session, const struct consumer *consumer,
 			     const struct record *record, const struct sample *sample)
 {

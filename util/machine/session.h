@@ -80,6 +80,3 @@ DEFINE_OWNED(session);
  * be read: show it, then return the error.
  */
 struct error *session_run(struct session *session, const struct consumer *consumer) MUST_CHECK;
-
-/* Whether --time and the CPU filter pass a record that is not a sample. */
-bool session_selects(const struct session *session, const struct sample_id *id);
