@@ -2,11 +2,14 @@
 
 #include <event-parse.h>
 
+#include "util/event/raw-sample.h"
 #include "util/event/tracing-data-layout.h"
 
 struct tracing_data {
 	struct tep_handle *tep;
 	struct trace_seq text;
+	/* The sample being printed, with zeroes after it that end any string. */
+	u8 *padded;
 	kernel_namer *namer;
 	void *namer_context;
 };
@@ -83,6 +86,7 @@ struct error *tracing_data_read(struct cursor *in, struct tracing_data **data)
 
 	tep_set_loglevel(TEP_LOG_NONE);
 	trace_seq_init(&read->text);
+	read->padded = xcalloc(1, UINT16_MAX + RAW_SAMPLE_SLACK);
 	read->tep = tep_alloc();
 	if (!read->tep)
 		abort();
@@ -99,6 +103,7 @@ void tracing_data_free(struct tracing_data *data)
 		return;
 	tep_free(data->tep);
 	trace_seq_destroy(&data->text);
+	free(data->padded);
 	free(data);
 }
 
@@ -126,15 +131,39 @@ void tracing_data_set_kernel_namer(struct tracing_data *data, kernel_namer *name
 	tep_set_function_resolver(data->tep, resolve_function, data);
 }
 
+/* libtraceevent chooses a format by the id in the sample, which must be the one we checked. */
+static bool is_of_format(const struct raw_sample *sample)
+{
+	struct tep_record record = { .data = (void *)sample->bytes, .size = (int)sample->size };
+
+	return tep_find_event_by_record(sample->format->tep, &record) == sample->format;
+}
+
+static void print_sample(struct tracing_data *data, const struct raw_sample *sample)
+{
+	struct tep_record record = { .data = data->padded, .size = (int)sample->size };
+
+	memcpy(data->padded, sample->bytes, sample->size);
+	trace_seq_reset(&data->text);
+	if (sample->format->flags & TEP_EVENT_FL_FAILED || raw_sample_is_printable(sample))
+		tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO);
+	else
+		tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO_RAW);
+	memset(data->padded, 0, sample->size);
+}
+
 void tracepoint_print(struct output *out, const struct event *event, const void *raw, u32 size)
 {
 	if (!event->format)
 		return;
 
 	struct tracing_data *data = event->format->context;
-	struct tep_record record = { .data = (void *)raw, .size = (int)size };
+	struct raw_sample sample = { event->format, raw, size };
 
-	trace_seq_reset(&data->text);
-	tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO);
+	if (!raw_sample_has_fields(&sample) || !is_of_format(&sample)) {
+		output_printf(out, "[%u bytes that do not fit the event's format]", size);
+		return;
+	}
+	print_sample(data, &sample);
 	output_bytes(out, data->text.buffer, data->text.len);
 }

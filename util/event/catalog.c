@@ -1,0 +1,237 @@
+#include "util/event/catalog.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/base/output.h"
+#include "util/event/alias.h"
+#include "util/event/generic.h"
+#include "util/event/syscall.h"
+#include "util/event/tracefs.h"
+
+#define ALL_KINDS U64_MAX
+#define SYNTAX_KINDS (BIT(CATALOG_RAW_SYNTAX) | BIT(CATALOG_BREAKPOINT_SYNTAX))
+
+static const struct {
+	const char *name;
+	const char *synonym;
+	u64 kinds;
+} kind_words[] = {
+	{ "hw", "hardware", BIT(CATALOG_HARDWARE) },
+	{ "sw", "software", BIT(CATALOG_SOFTWARE) | BIT(CATALOG_TOOL) },
+	{ "cache", "hwcache", BIT(CATALOG_CACHE) },
+	{ "pmu", "pmus", BIT(CATALOG_PMU) },
+	{ "tracepoint", "tracepoints", BIT(CATALOG_TRACEPOINT) },
+};
+
+struct search {
+	struct catalog *catalog;
+	u64 kinds;
+	/* A glob that one of an entry's spellings must match. */
+	const char *pattern;
+};
+
+static PRINTF_LIKE(2, 3) const char *keep(const struct search *search, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	return arena_string(&search->catalog->strings, text, strlen(text));
+}
+
+static bool wants(const struct search *search, enum catalog_kind kind, const char *name)
+{
+	return search->kinds & BIT(kind) && name && !fnmatch(search->pattern, name, FNM_CASEFOLD);
+}
+
+static void add(const struct search *search, struct catalog_entry entry)
+{
+	entry.rank = search->catalog->entries.count;
+	vector_push(&search->catalog->entries, entry);
+}
+
+/* Only the kernel knows which generic events a CPU has. */
+static bool is_supported(u32 type, u64 config)
+{
+	struct event_attr attr = { .type = type, .size = sizeof(attr), .config = config };
+
+	attr.disabled = 1;
+	attr.exclude_kernel = geteuid() != 0;
+
+	AUTO_CLOSE int fd = perf_event_open(&attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	/* A user who may not measure at all still learns what there is. */
+	if (fd < 0 && (errno == EACCES || errno == EPERM))
+		return type == PERF_TYPE_SOFTWARE || pmu_core_exists();
+	return fd >= 0;
+}
+
+static enum catalog_kind kind_of(const struct generic_event *event)
+{
+	if (event->tool)
+		return CATALOG_TOOL;
+	return event->type == PERF_TYPE_HARDWARE ? CATALOG_HARDWARE : CATALOG_SOFTWARE;
+}
+
+static void add_generic(const struct search *search, const struct generic_event *event)
+{
+	struct catalog_entry entry = { .kind = kind_of(event),
+				       .name = event->name,
+				       .description = event->description };
+
+	if (!wants(search, entry.kind, event->name) && !wants(search, entry.kind, event->alias))
+		return;
+	if (!event->tool && !is_supported(event->type, event->config))
+		return;
+	if (event->alias)
+		entry.spellings = keep(search, "%s OR %s", event->name, event->alias);
+	if (!event->tool)
+		entry.encoding = keep(search, "%u:0x%llx", event->type, event->config);
+	add(search, entry);
+}
+
+static void add_cache(const struct search *search, u64 config)
+{
+	AUTO_FREE char *name = cache_event_name(config);
+
+	if (!wants(search, CATALOG_CACHE, name) || !is_supported(PERF_TYPE_HW_CACHE, config))
+		return;
+	add(search, (struct catalog_entry){
+			    .kind = CATALOG_CACHE,
+			    .name = keep(search, "%s", name),
+			    .encoding = keep(search, "%u:0x%llx", PERF_TYPE_HW_CACHE, config) });
+}
+
+/* "pmu/name,core=?/": the terms that the user must give are part of the name. */
+static const char *qualified_name(const struct search *search, const struct pmu *pmu,
+				  const char *name, const struct alias *alias)
+{
+	AUTO(string_list_release) struct string_list terms = { 0 };
+	AUTO(output_release) struct output parameters = { 0 };
+
+	string_list_split(&terms, alias->terms, ",");
+	vector_for_each (term, &terms) {
+		if (text_ends_with(*term, "=?"))
+			output_printf(&parameters, ",%s", *term);
+	}
+	return keep(search, "%s/%s%s/", pmu->name, name, output_text(&parameters));
+}
+
+static void add_alias(const struct search *search, const struct pmu *pmu, const char *name)
+{
+	OWNED(alias) alias = alias_find(pmu, name);
+
+	if (!alias)
+		return;
+
+	struct catalog_entry entry = { .kind = CATALOG_PMU,
+				       .name = qualified_name(search, pmu, name, alias) };
+
+	if (!wants(search, CATALOG_PMU, entry.name))
+		return;
+	if (pmu->is_core)
+		entry.spellings = keep(search, "%s OR %s", name, entry.name);
+	if (alias->unit)
+		entry.description = keep(search, "in %s", alias->unit);
+	entry.encoding = keep(search, "%s/%s/", pmu->name, alias->terms);
+	add(search, entry);
+}
+
+static void add_aliases(const struct search *search)
+{
+	AUTO(pmu_list_release) struct pmu_list pmus = { 0 };
+
+	pmu_list_read(&pmus);
+	vector_for_each (pmu, &pmus) {
+		AUTO(string_list_release) struct string_list names = { 0 };
+
+		alias_list(pmu, &names);
+		vector_for_each (name, &names)
+			add_alias(search, pmu, *name);
+	}
+}
+
+static void add_plain(const struct search *search, enum catalog_kind kind, const char *name)
+{
+	if (wants(search, kind, name))
+		add(search,
+		    (struct catalog_entry){ .kind = kind, .name = keep(search, "%s", name) });
+}
+
+static struct error *add_tracepoints(const struct search *search)
+{
+	AUTO(string_list_release) struct string_list names = { 0 };
+	OWNED(tracefs) tracefs = NULL;
+
+	TRY(tracefs_open(&tracefs));
+	TRY(tracepoints_match(tracefs, "*:*", &names));
+	vector_for_each (name, &names)
+		add_plain(search, CATALOG_TRACEPOINT, *name);
+	return NULL;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct catalog_entry *a = left, *b = right;
+
+	if (a->kind != b->kind)
+		return COMPARE(a->kind, b->kind);
+	if (a->kind == CATALOG_TOOL || a->kind == CATALOG_RAW_SYNTAX)
+		return COMPARE(a->rank, b->rank);
+	return strcmp(a->spellings ?: a->name, b->spellings ?: b->name);
+}
+
+static struct error *add_matches(struct catalog *catalog, u64 kinds, const char *pattern)
+{
+	const struct search search = { catalog, kinds, pattern };
+	size_t first = catalog->entries.count;
+	struct error *error = NULL;
+
+	for (const struct generic_event *event = generic_events; event->name; event++)
+		add_generic(&search, event);
+	for (unsigned int i = 0; i < CACHE_EVENT_COUNT; i++)
+		add_cache(&search, cache_event_config(i));
+	if (kinds & BIT(CATALOG_PMU))
+		add_aliases(&search);
+	add_plain(&search, CATALOG_RAW_SYNTAX, "rNNN");
+	add_plain(&search, CATALOG_RAW_SYNTAX, "cpu/t1=v1[,t2=v2,t3 ...]/modifier");
+	add_plain(&search, CATALOG_BREAKPOINT_SYNTAX, "mem:<addr>[/len][:access]");
+	if (kinds & BIT(CATALOG_TRACEPOINT))
+		error = add_tracepoints(&search);
+	if (catalog->entries.count > first)
+		qsort(catalog->entries.items + first, catalog->entries.count - first,
+		      sizeof(struct catalog_entry), compare_entries);
+	return error;
+}
+
+struct error *catalog_add(struct catalog *catalog, const char *wanted)
+{
+	size_t before = catalog->entries.count;
+
+	if (!wanted)
+		return add_matches(catalog, ALL_KINDS, "*");
+	for (size_t i = 0; i < ARRAY_SIZE(kind_words); i++) {
+		if (!strcasecmp(wanted, kind_words[i].name) ||
+		    !strcasecmp(wanted, kind_words[i].synonym))
+			return add_matches(catalog, kind_words[i].kinds, "*");
+	}
+	/* "sched:sched_wakeup" means that one alone, as it does to -e. */
+	if (strchr(wanted, ':'))
+		TRY(add_matches(catalog, BIT(CATALOG_TRACEPOINT), wanted));
+	if (catalog->entries.count > before)
+		return NULL;
+
+	AUTO_FREE char *anywhere = xasprintf("*%s*", wanted);
+
+	return add_matches(catalog, ALL_KINDS & ~SYNTAX_KINDS, anywhere);
+}
+
+void catalog_release(struct catalog *catalog)
+{
+	vector_release(&catalog->entries);
+	arena_release(&catalog->strings);
+}
