@@ -1,8 +1,61 @@
+/* perf version: the upstream interface that this perf follows, and then its own release. */
 #include "ui/command.h"
+
+#define VERSION "6.12.0-r0.1.0"
+
+/* What tools ask of upstream's builds, under upstream's names. Every build of ours is the same. */
+static const struct feature {
+	const char *name;
+	const char *macro;
+	bool present;
+} features[] = {
+	{ "dwarf", "HAVE_DWARF_SUPPORT", false },
+	{ "dwarf_getlocations", "HAVE_DWARF_GETLOCATIONS_SUPPORT", false },
+	{ "syscall_table", "HAVE_SYSCALL_TABLE_SUPPORT", false },
+	{ "libbfd", "HAVE_LIBBFD_SUPPORT", false },
+	{ "debuginfod", "HAVE_DEBUGINFOD_SUPPORT", false },
+	{ "libelf", "HAVE_LIBELF_SUPPORT", true },
+	{ "libnuma", "HAVE_LIBNUMA_SUPPORT", false },
+	{ "libperl", "HAVE_LIBPERL_SUPPORT", false },
+	{ "libpython", "HAVE_LIBPYTHON_SUPPORT", false },
+	{ "libslang", "HAVE_SLANG_SUPPORT", false },
+	{ "libcrypto", "HAVE_LIBCRYPTO_SUPPORT", false },
+	{ "libunwind", "HAVE_LIBUNWIND_SUPPORT", false },
+	{ "libdw-dwarf-unwind", "HAVE_DWARF_SUPPORT", false },
+	{ "libcapstone", "HAVE_LIBCAPSTONE_SUPPORT", false },
+	{ "zlib", "HAVE_ZLIB_SUPPORT", true },
+	{ "lzma", "HAVE_LZMA_SUPPORT", false },
+	{ "get_cpuid", "HAVE_AUXTRACE_SUPPORT", false },
+	{ "bpf", "HAVE_LIBBPF_SUPPORT", false },
+	{ "aio", "HAVE_AIO_SUPPORT", true },
+	{ "zstd", "HAVE_ZSTD_SUPPORT", true },
+	{ "libpfm4", "HAVE_LIBPFM", false },
+	{ "libtraceevent", "HAVE_LIBTRACEEVENT", true },
+};
 
 static struct error *run(struct invocation *call)
 {
-	return error_new("this command is not written yet");
+	bool build_options = verbosity > 0;
+	const struct option options[] = {
+		OPTION_FLAG(0, "build-options", &build_options,
+			    "list what this perf is built with"),
+	};
+
+	TRY(options_parse_all(OPTION_TABLE("perf version [--build-options]", options),
+			      &call->arguments));
+	output_string(call->out, "perf version " VERSION "\n");
+	for (size_t i = 0; build_options && i < ARRAY_SIZE(features); i++) {
+		output_printf(call->out, "%22s: [ ", features[i].name);
+		output_color(call->out, features[i].present ? COLOR_GREEN : COLOR_RED);
+		output_string(call->out, features[i].present ? "on " : "OFF");
+		output_color(call->out, COLOR_NONE);
+		output_printf(call->out, " ]  # %s\n", features[i].macro);
+	}
+	return NULL;
 }
 
-const struct command version_command = { .name = "version", .summary = "", .run = run };
+const struct command version_command = {
+	.name = "version",
+	.summary = "Print the version of perf",
+	.run = run,
+};

@@ -33,10 +33,12 @@ struct command {
 	struct error *(*run)(struct invocation *call);
 };
 
+/* Colours `out` on a terminal, unless color.ui or $NO_COLOR says otherwise. */
+void invocation_choose_colors(struct invocation *call);
 /* Sends stdout through the pager, if it is a terminal. Call it just before printing. */
 void invocation_page(struct invocation *call);
-/* Waits for the user to leave the pager. */
-void invocation_end_paging(struct invocation *call);
+/* Waits for the user to leave the pager. False if it could not be run, which the shell has said. */
+bool invocation_end_paging(struct invocation *call);
 
 extern const struct command buildid_list_command;
 extern const struct command config_command;

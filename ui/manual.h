@@ -12,5 +12,5 @@ struct manual_page {
 /* Ends with a zeroed page. scripts/embed-manual writes it. */
 extern const struct manual_page manual_pages[];
 
-/* Fills paragraphs and lists to `width` columns. Code blocks and tables are never wrapped. */
+/* Fills paragraphs and lists to `width` columns. Code blocks are never wrapped. */
 void manual_print(struct output *out, const char *markdown, int width);

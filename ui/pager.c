@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -7,45 +8,85 @@
 #include "ui/command.h"
 #include "util/base/file.h"
 
-static const char *pager_program(void)
-{
-	const char *program = getenv("PERF_PAGER");
+#define DEFAULT_PAGER "if command -v less >/dev/null; then less; else cat; fi"
 
-	if (!program)
-		program = getenv("PAGER");
-	return program ? program : "if command -v less >/dev/null; then less; else cat; fi";
+#define SHELL_CANNOT_RUN 126
+#define SHELL_NOT_FOUND 127
+
+/* For the signal handler. */
+static volatile sig_atomic_t running_pager;
+
+static int wait_for_pager(pid_t pid)
+{
+	int status = 0;
+
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	return status;
+}
+
+/* If perf ended first, the shell and the pager would fight over the terminal. */
+static void end_after_pager(int number)
+{
+	wait_for_pager(running_pager);
+	raise(number);
+}
+
+static void outlive_pager(pid_t pid)
+{
+	static const int fatal[] = { SIGINT, SIGQUIT, SIGTERM, SIGPIPE };
+	struct sigaction action = { .sa_handler = end_after_pager, .sa_flags = SA_RESETHAND }, old;
+
+	running_pager = pid;
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		if (!sigaction(fatal[i], NULL, &old) && old.sa_handler == SIG_DFL)
+			sigaction(fatal[i], &action, NULL);
+}
+
+/* Returns 0 on failure. */
+static pid_t start_pager(const char *program, int input)
+{
+	/* The shell too must sit out a Ctrl-C, which to less only means "stop searching". */
+	AUTO_FREE char *script = xasprintf("trap : INT QUIT; %s", program);
+	char *words[] = { "sh", "-c", script, NULL };
+	posix_spawn_file_actions_t actions;
+	pid_t pid;
+
+	setenv("LESS", "FRSX", 0);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+	if (posix_spawn(&pid, "/bin/sh", &actions, NULL, words, environ))
+		pid = 0;
+	posix_spawn_file_actions_destroy(&actions);
+	return pid;
 }
 
 void invocation_page(struct invocation *call)
 {
-	const char *program = pager_program();
+	const char *program = getenv("PERF_PAGER") ?: config_get(call->config, "core.pager");
 	int ends[2];
 
+	program = program ?: getenv("PAGER") ?: DEFAULT_PAGER;
 	if (!call->wants_pager || call->pager_pid || !*program || !isatty(STDOUT_FILENO) ||
 	    pipe2(ends, O_CLOEXEC))
 		return;
 
 	AUTO_CLOSE int read_end = ends[0];
 	AUTO_CLOSE int write_end = ends[1];
-	char *words[] = { "sh", "-c", (char *)program, NULL };
-	posix_spawn_file_actions_t actions;
 
-	setenv("LESS", "FRSX", 0);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, read_end, STDIN_FILENO);
-	if (!posix_spawn(&call->pager_pid, "/bin/sh", &actions, NULL, words, environ)) {
-		dup2(write_end, STDOUT_FILENO);
-		if (isatty(STDERR_FILENO))
-			dup2(write_end, STDERR_FILENO);
-	}
-	posix_spawn_file_actions_destroy(&actions);
-}
-
-void invocation_end_paging(struct invocation *call)
-{
+	call->pager_pid = start_pager(program, read_end);
 	if (!call->pager_pid)
 		return;
-	close(STDOUT_FILENO);
-	close(STDERR_FILENO);
-	TEMP_FAILURE_RETRY(waitpid(call->pager_pid, NULL, 0));
+	outlive_pager(call->pager_pid);
+	dup2(write_end, STDOUT_FILENO);
+	if (isatty(STDERR_FILENO))
+		dup2(write_end, STDERR_FILENO);
+}
+
+bool invocation_end_paging(struct invocation *call)
+{
+	int status = call->pager_pid ? WEXITSTATUS(wait_for_pager(call->pager_pid)) : 0;
+
+	return status != SHELL_CANNOT_RUN && status != SHELL_NOT_FOUND;
 }

@@ -1,57 +1,115 @@
 #include "util/base/config.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/file.h>
+#include <unistd.h>
 
+#include "util/base/config-syntax.h"
 #include "util/base/file.h"
+#include "util/base/message.h"
 
-static struct error *read_file(struct config *config, const char *path)
+char *config_user_path(void)
 {
-	AUTO_FREE char *contents = NULL;
-	OWNED(error) error = file_read_all(path, &contents, NULL);
+	const char *home = getenv("HOME");
 
-	if (error)
-		return error->code == ENOENT ? NULL : TAKE(error);
-
-	struct line_reader lines = line_reader_over(contents);
-	const char *section = NULL;
-
-	for (char *line; (line = line_reader_next(&lines));) {
-		if (*line == '#' || *line == ';')
-			continue;
-		if (*line == '[' && text_ends_with(line, "]")) {
-			line[strlen(line) - 1] = '\0';
-			section = text_trim(line + 1);
-			continue;
-		}
-
-		const char *name = text_trim(strsep(&line, "="));
-
-		if (!section)
-			return error_new("%s:%u: '%s' comes before any [section]", path,
-					 lines.number, name);
-		vector_push(&config->entries,
-			    (struct config_entry){
-				    .name = xasprintf("%s.%s", section, name),
-				    .value = xstrdup(line ? text_trim(line) : "true"),
-				    .origin = xasprintf("%s:%u", path, lines.number),
-			    });
-	}
-	return NULL;
+	return home && *home ? xasprintf("%s/.perfconfig", home) : NULL;
 }
 
-struct error *config_load(struct config *config)
+void config_add(struct config *config, const char *name, const char *value, const char *origin)
 {
-	const char *only = getenv("PERF_CONFIG"), *home = getenv("HOME");
+	vector_push(&config->entries,
+		    (struct config_entry){ xstrdup(name), xstrdup(value), xstrdup(origin) });
+}
 
-	if (only)
-		return read_file(config, only);
-	TRY(read_file(config, "/etc/perfconfig"));
-	if (!home)
+static struct error *check_encoding(const char *path, const char *text, size_t size)
+{
+	if (text_after(text, "\xff\xfe") || text_after(text, "\xfe\xff") ||
+	    (size > 2 && !text[0] != !text[1]))
+		return error_new("'%s' is in UTF-16; save it as UTF-8", path);
+	return strlen(text) == size ? NULL : error_new("'%s' is not text: it has a NUL byte", path);
+}
+
+/* A file that is out of sight has no text, and neither has /dev/null. */
+static struct error *read_text(const char *path, char **text)
+{
+	struct stat status;
+	size_t size;
+
+	if (stat(path, &status) || S_ISCHR(status.st_mode)) {
+		*text = xstrdup("");
 		return NULL;
+	}
+	/* core.pager is a command, so another user's file is as good as their program. */
+	TRY(file_check_owner(path, &status));
 
-	AUTO_FREE char *path = xasprintf("%s/.perfconfig", home);
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	return read_file(config, path);
+	if (fd < 0 || fstat(fd, &status))
+		return error_errno(errno, "cannot open '%s'", path);
+	TRY(file_check_owner(path, &status));
+	TRY(fd_read_all(fd, path, text, &size));
+	return check_encoding(path, *text, size);
+}
+
+void config_load_file(struct config *config, const char *path)
+{
+	AUTO_FREE char *text = NULL;
+	struct error *error = read_text(path, &text);
+
+	if (error) {
+		message_error_as_warning(error_wrap(error, "settings ignored"));
+		return;
+	}
+
+	AUTO(config_statements_release) config_statements statements = config_parse(text);
+
+	vector_for_each (statement, &statements) {
+		AUTO_FREE char *origin = xasprintf("%s:%u", path, statement->line);
+
+		if (statement->problem)
+			message_warning("%s: line ignored: %s", origin, statement->problem);
+		else if (statement->value)
+			config_add(config, statement->name, statement->value, origin);
+	}
+}
+
+static bool is_switched_on(const char *variable)
+{
+	const char *text = getenv(variable);
+	bool on = false;
+
+	return text && succeeded(parse_bool(text, &on)) && on;
+}
+
+void config_load(struct config *config)
+{
+	AUTO_FREE char *user_path = config_user_path();
+	const char *only = getenv("PERF_CONFIG");
+
+	if (only && *only) {
+		config_load_file(config, only);
+		return;
+	}
+	if (!is_switched_on("PERF_CONFIG_NOSYSTEM"))
+		config_load_file(config, CONFIG_SYSTEM_PATH);
+	if (user_path && !is_switched_on("PERF_CONFIG_NOGLOBAL"))
+		config_load_file(config, user_path);
+}
+
+struct error *config_store(const struct config *changes, const char *path)
+{
+	AUTO_FREE char *text = NULL, *folder = xstrdup(path);
+	/* Writers take turns at the folder, since each of them replaces the file. */
+	AUTO_CLOSE int lock = open(dirname(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (lock >= 0)
+		flock(lock, LOCK_EX);
+	TRY(read_text(path, &text));
+	vector_for_each (entry, &changes->entries)
+		TRY(config_edit(&text, entry->name, entry->value));
+	return file_replace(path, text, strlen(text));
 }
 
 void config_release(struct config *config)

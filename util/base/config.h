@@ -15,8 +15,18 @@ struct config {
 	VECTOR(struct config_entry) entries;
 };
 
-/* Reads the system's file and then the user's, or only $PERF_CONFIG. */
-struct error *config_load(struct config *config) MUST_CHECK;
+#define CONFIG_SYSTEM_PATH "/etc/perfconfig"
+/* ~/.perfconfig, for the caller to free; NULL without $HOME. */
+char *config_user_path(void);
+
+/*
+ * Reads the system's file and then the user's, or only $PERF_CONFIG. A missing file is empty. A
+ * line or a file that cannot be read or trusted is passed over, with a warning.
+ */
+void config_load(struct config *config);
+void config_load_file(struct config *config, const char *path);
+/* Copies its arguments. */
+void config_add(struct config *config, const char *name, const char *value, const char *origin);
 void config_release(struct config *config);
 
 /* The setting's value, or NULL. */
@@ -29,3 +39,6 @@ struct error *config_apply(const struct config *config, const char *name, option
 			   void *value) MUST_CHECK;
 struct error *config_apply_bool(const struct config *config, const char *name, bool *value)
 	MUST_CHECK;
+
+/* Makes the entries of `changes` in a file, all or none, and leaves the rest of it as it is. */
+struct error *config_store(const struct config *changes, const char *path) MUST_CHECK;

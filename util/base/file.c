@@ -3,9 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #define READ_CHUNK 4096
+/* The kernel's own limit. */
+#define MOST_LINKS 40
 
 void close_at(int *fd)
 {
@@ -81,6 +84,58 @@ struct error *file_read_all(const char *path, char **contents, size_t *size)
 	if (fd < 0)
 		return error_errno(errno, "cannot open '%s'", path);
 	return fd_read_all(fd, path, contents, size);
+}
+
+/* Unlike realpath(), this also follows a link to a file that is not there yet. */
+static char *follow_links(const char *path)
+{
+	char *current = xstrdup(path), target[PATH_MAX];
+	ssize_t length;
+
+	for (int i = 0; i < MOST_LINKS && (length = readlink(current, target, PATH_MAX)) > 0; i++) {
+		AUTO_FREE char *link = current;
+		int folder_length = *target == '/' ? 0 : basename(link) - link;
+
+		current = xasprintf("%.*s%.*s", folder_length, link, (int)length, target);
+	}
+	return current;
+}
+
+/* Returns 0 or an errno. `old` is the file whose group and mode the new one takes, or NULL. */
+static int fill_file(int fd, const struct stat *old, const void *bytes, size_t size)
+{
+	/* A group that the user is not in cannot be kept. */
+	if (old && ((fchown(fd, -1, old->st_gid) && errno != EPERM) ||
+		    fchmod(fd, old->st_mode & ALLPERMS)))
+		return errno;
+	return write_fully(fd, bytes, size) ?: fsync(fd) ? errno : 0;
+}
+
+struct error *file_replace(const char *path, const void *bytes, size_t size)
+{
+	AUTO_FREE char *target = follow_links(path);
+	AUTO_FREE char *temporary = xasprintf("%s.%d.new", target, getpid());
+	struct stat old;
+	bool exists = !stat(target, &old);
+
+	if (exists && !S_ISREG(old.st_mode))
+		return error_new("cannot write '%s': it is not a regular file", path);
+	if (eaccess(target, W_OK) && errno != ENOENT)
+		return error_errno(errno, "cannot write '%s'", path);
+
+	AUTO_CLOSE int fd =
+		open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+
+	if (fd < 0)
+		return error_errno(errno, "cannot write '%s'", path);
+
+	int failure = fill_file(fd, exists ? &old : NULL, bytes, size);
+
+	if (!failure && !rename(temporary, target))
+		return NULL;
+	failure = failure ?: errno;
+	unlink(temporary);
+	return error_errno(failure, "cannot write '%s'", path);
 }
 
 static PRINTF_LIKE(1, 0) char *read_value(const char *path_format, va_list arguments)

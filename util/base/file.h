@@ -21,6 +21,9 @@ struct error *file_check_owner(const char *path, const struct stat *status) MUST
 struct error *fd_read_all(int fd, const char *name, char **contents, size_t *size) MUST_CHECK;
 struct error *file_read_all(const char *path, char **contents, size_t *size) MUST_CHECK;
 
+/* Readers see the old contents or the new. A link is followed, and the file keeps its mode. */
+struct error *file_replace(const char *path, const void *bytes, size_t size) MUST_CHECK;
+
 /* For /proc and /sys: the trimmed text of the file at a formatted path, or NULL with errno set. */
 char *file_read_value(const char *path_format, ...) PRINTF_LIKE(1, 2);
 bool file_read_number(s64 *number, const char *path_format, ...) PRINTF_LIKE(2, 3);

@@ -213,13 +213,19 @@ static const struct option *find_letter(const struct option_table *table, char l
 	return NULL;
 }
 
+static bool has_name(const struct option_table *table, const char *name)
+{
+	for_each_option (option, table)
+		if (option->name && !strcmp(option->name, name))
+			return true;
+	return false;
+}
+
 /* "-call-graph" is a slip, not -c with the value "all-graph". */
 static struct error *refuse_single_dash(const struct option_table *table, const char *letters)
 {
-	for_each_option (option, table)
-		if (option->name && strlen(letters) > 3 && !strcmp(option->name, letters))
-			return error_usage("unknown option '-%s'; did you mean '--%s'?", letters,
-					   letters);
+	if (strlen(letters) > 3 && has_name(table, letters))
+		return error_usage("unknown option '-%s'; did you mean '--%s'?", letters, letters);
 	return NULL;
 }
 
@@ -250,7 +256,7 @@ static struct error *parse_option(const struct option_table *table, struct argum
 {
 	const char *word = take_word(rest);
 
-	if (!strcmp(word, "--help"))
+	if (!strcmp(word, "--help") && !has_name(table, "help"))
 		return show_help(table);
 	if (!strcmp(word, "--list-opts"))
 		return list_names(table);

@@ -30,6 +30,7 @@ enum color {
 	COLOR_MAGENTA,
 	COLOR_BLUE,
 	COLOR_BOLD,
+	COLOR_UNDERLINE,
 };
 
 /* The descriptor stays the caller's. */

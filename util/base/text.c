@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <math.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 const char *text_after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);

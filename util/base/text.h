@@ -4,6 +4,8 @@
 #include "util/base/error.h"
 #include "util/base/vector.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* What follows `prefix` in `text`, or NULL if `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

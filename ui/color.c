@@ -1,0 +1,39 @@
+#include <unistd.h>
+
+#include "ui/command.h"
+
+enum color_choice {
+	COLOR_NEVER,
+	COLOR_ON_TERMINAL,
+	COLOR_ALWAYS,
+};
+
+static struct error *parse_choice(void *value, const char *text)
+{
+	enum color_choice *choice = value;
+	bool wanted = strcasecmp(text, "never");
+
+	if (!strcasecmp(text, "always"))
+		*choice = COLOR_ALWAYS;
+	else if (!wanted || !strcasecmp(text, "auto") || succeeded(parse_bool(text, &wanted)))
+		*choice = wanted ? COLOR_ON_TERMINAL : COLOR_NEVER;
+	else
+		return error_new("'%s' is not auto, always or never", text);
+	return NULL;
+}
+
+static bool shows_color(int fd)
+{
+	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	return isatty(fd) && !(no_color && *no_color) && terminal && strcmp(terminal, "dumb");
+}
+
+void invocation_choose_colors(struct invocation *call)
+{
+	enum color_choice choice = COLOR_ON_TERMINAL;
+
+	message_error_as_warning(config_apply(call->config, "color.ui", parse_choice, &choice));
+	call->out->color = choice == COLOR_ALWAYS ||
+			   (choice == COLOR_ON_TERMINAL && shows_color(STDOUT_FILENO));
+}
