@@ -1,8 +1,227 @@
+#include <unistd.h>
+
 #include "ui/command.h"
+#include "util/base/version.h"
+#include "util/capture/branch-filter.h"
+#include "util/capture/recorder.h"
+#include "util/capture/rings.h"
+#include "util/event/parse.h"
+
+#define HIGHEST_COMPRESSION_LEVEL 22
+#define BYTES_PER_MB (1024.0 * 1024)
+
+static struct error *parse_compression(void *value, const char *text)
+{
+	int *level = value;
+
+	*level = 1;
+	if (text)
+		TRY(option_parse_int(level, text));
+	if (*level < 0 || *level > HIGHEST_COMPRESSION_LEVEL)
+		return error_new("the levels run from 1 to %d", HIGHEST_COMPRESSION_LEVEL);
+	return NULL;
+}
+
+static struct error *parse_period(void *value, const char *text)
+{
+	TRY(parse_u64(text, value));
+	return *(u64 *)value ? NULL : error_new("the period must be above 0");
+}
+
+static struct error *parse_size_limit(void *value, const char *text)
+{
+	return parse_size(text, value);
+}
+
+static struct error *exclude_perf(void *value, const char *text)
+{
+	AUTO_FREE char *filter = xasprintf("common_pid != %d", getpid());
+
+	return option_parse_event_filter(value, filter);
+}
+
+/* For a flag that asks for what record always does. */
+static struct error *agree(void *value, const char *text)
+{
+	return NULL;
+}
+
+#define OPTION_ALWAYS(name, help) OPTION_CUSTOM(0, name, NULL, NULL, ARGUMENT_ATTACHED, agree, help)
+#define OPTION_FIELD(letter, name, choice, help) \
+	OPTION_FLAG(letter, name, &(choice)->wanted, help, .given = &(choice)->given)
+
+static struct error *parse_options(struct recorder_options *options, struct arguments *arguments)
+{
+	struct sampling_options *sampling = &options->sampling;
+	const struct option rows[] = {
+		OPTION_HEADING("What to measure"),
+		OPTION_CALLBACK('e', "event", &options->events, "events", option_parse_events,
+				"the events to sample; see 'perf list'"),
+		OPTION_CALLBACK(0, "filter", &options->events, "filter", option_parse_event_filter,
+				"a condition on the fields of the last -e's tracepoints"),
+		OPTION_CUSTOM(0, "exclude-perf", &options->events, NULL, ARGUMENT_NONE,
+			      exclude_perf, "leave perf itself out of the last -e's tracepoints"),
+		TARGET_OPTIONS(&options->target),
+		OPTION_STRING('u', "uid", &options->target.user, "user",
+			      "measure this user's processes"),
+		OPTION_FLAG('i', "no-inherit", &options->target.no_inherit,
+			    "leave out new threads and children"),
+		OPTION_FLAG(0, "all-user", &sampling->all_user, "sample user space only"),
+		OPTION_FLAG(0, "all-kernel", &sampling->all_kernel, "sample the kernel only"),
+
+		OPTION_HEADING("When"),
+		OPTION_CALLBACK('F', "freq", sampling, "hz", option_parse_frequency,
+				"samples a second, or 'max'"),
+		OPTION_FLAG(0, "strict-freq", &sampling->strict_frequency,
+			    "fail if the kernel does not allow that frequency"),
+		OPTION_CALLBACK('c', "count", &sampling->period, "n", parse_period,
+				"take a sample every n events"),
+		OPTION_FLAG('n', "no-samples", &sampling->no_samples, "take no samples"),
+		SUPERVISOR_OPTIONS(&options->course),
+
+		OPTION_HEADING("What a sample holds"),
+		OPTION_FLAG('g', NULL, &sampling->stacks.enabled, "its call chain"),
+		OPTION_CALLBACK(0, "call-graph", &sampling->stacks, "method",
+				option_parse_stack_method,
+				"its call chain, by fp[,DEPTH], dwarf[,SIZE] or lbr"),
+		OPTION_FLAG(0, "user-callchains", &sampling->user_stacks_only,
+			    "only the chain's user half"),
+		OPTION_FLAG(0, "kernel-callchains", &sampling->kernel_stacks_only,
+			    "only its kernel half"),
+		OPTION_CUSTOM('b', "branch-any", &sampling->branch_filter, NULL, ARGUMENT_NONE,
+			      option_parse_branch_filter, "the last branches taken"),
+		OPTION_CALLBACK('j', "branch-filter", &sampling->branch_filter, "kinds",
+				option_parse_branch_filter, "the last branches of these kinds"),
+		OPTION_FLAG('d', "data", &sampling->addresses, "the data address, and its source"),
+		OPTION_FLAG(0, "phys-data", &sampling->physical_addresses,
+			    "the physical data address"),
+		OPTION_FLAG(0, "data-page-size", &sampling->data_page_sizes,
+			    "the size of the data's page"),
+		OPTION_FLAG(0, "code-page-size", &sampling->code_page_sizes,
+			    "the size of the code's page"),
+		OPTION_FLAG('W', "weight", &sampling->weights,
+			    "its cost, such as a load's latency"),
+		OPTION_FLAG(0, "transaction", &sampling->transactions, "why a transaction aborted"),
+		OPTION_FLAG('R', "raw-samples", &sampling->raw, "the event's raw bytes"),
+		OPTION_FLAG(0, "sample-cpu", &sampling->cpus, "its CPU"),
+		OPTION_FLAG(0, "sample-identifier", &sampling->identifiers, "its event's id"),
+		OPTION_FIELD('T', "timestamp", &sampling->time, "its time (the default)"),
+		OPTION_FIELD('P', "period", &sampling->period_field,
+			     "its period, even if that is fixed"),
+		OPTION_FLAG(0, "running-time", &sampling->running_time,
+			    "how long :S counters have run"),
+		OPTION_CUSTOM(0, "user-regs", &sampling->user_registers, "names", ARGUMENT_ATTACHED,
+			      option_parse_registers, "the registers in user space"),
+		OPTION_CUSTOM('I', "intr-regs", &sampling->interrupt_registers, "names",
+			      ARGUMENT_ATTACHED, option_parse_registers,
+			      "the registers at the interrupt"),
+		OPTION_CALLBACK('k', "clockid", sampling, "clock", option_parse_clock,
+				"take times from this clock, such as mono"),
+
+		OPTION_HEADING("Other records"),
+		OPTION_FLAG('s', "stat", &sampling->thread_counts,
+			    "each thread's counts, for 'report -T'"),
+		OPTION_FLAG(0, "switch-events", &sampling->switch_events, "context switches"),
+		OPTION_FLAG(0, "namespaces", &sampling->namespaces, "the namespaces of new tasks"),
+
+		OPTION_HEADING("Output"),
+		OPTION_STRING('o', "output", &options->path, "file", "where to write; - is stdout"),
+		OPTION_CUSTOM('z', "compression-level", &options->compression_level, "level",
+			      ARGUMENT_ATTACHED, parse_compression, "compress with zstd"),
+		OPTION_CALLBACK(0, "max-size", &options->size_limit, "size", parse_size_limit,
+				"end once the recording is this large"),
+		OPTION_FLAG('B', "no-buildid", &options->no_build_ids,
+			    "list no build-ids in the header"),
+		OPTION_CALLBACK('m', "mmap-pages", &options->ring_size, "size",
+				option_parse_ring_size,
+				"each CPU's buffer, in pages or with a unit: 16M"),
+		OPTION_FLAG(0, "per-thread", &options->per_thread,
+			    "a buffer for each thread instead"),
+		OPTION_FLAG(0, "no-buffering", &sampling->no_buffering,
+			    "write each sample at once"),
+		OPTION_INT('r', "realtime", &options->priority, "priority",
+			   "empty the buffers at this SCHED_FIFO priority"),
+		OPTION_QUIET("say only what goes wrong"),
+		OPTION_VERBOSE,
+
+		OPTION_HEADING("Always on"),
+		OPTION_ALWAYS("aio", "writing does not hold up reading"),
+		OPTION_ALWAYS("buildid-all", "every mapped binary's build-id is listed"),
+		OPTION_ALWAYS("buildid-mmap", "mappings carry their build-ids"),
+		OPTION_ALWAYS("timestamp-boundary",
+			      "the header has the first and last sample's time"),
+		OPTION_ALWAYS("no-bpf-event", "BPF programs' code is not recorded"),
+	};
+
+	return options_parse(OPTION_TABLE("perf record [OPTIONS] [--] [COMMAND...]", rows,
+					  .stop_at_operand = true),
+			     arguments);
+}
+
+static struct error *refuse_old_syntax(const struct recorder_options *options)
+{
+	const char *first = options->course.workload[0];
+
+	if (first && options->sampling.stacks.enabled &&
+	    (!strcmp(first, "fp") || !strcmp(first, "dwarf") || text_after(first, "dwarf,")))
+		return error_usage("-g takes no method; write --call-graph %s", first);
+	return NULL;
+}
+
+static void print_outcome(const struct recorder_outcome *outcome)
+{
+	double lost = outcome->lost_samples;
+
+	if (verbosity >= 0) {
+		fprintf(stderr, "[ perf record: Woken up %llu times to write data ]\n",
+			outcome->rounds);
+		fprintf(stderr, "[ perf record: Captured and wrote %.3f MB %s (%llu samples)",
+			outcome->size / BYTES_PER_MB, outcome->path, outcome->samples);
+		if (outcome->original_size)
+			fprintf(stderr, ", compressed (original %.3f MB, ratio is %.3f)",
+				outcome->original_size / BYTES_PER_MB,
+				(double)outcome->original_size / outcome->size);
+		fputs(" ]\n", stderr);
+	}
+	if (outcome->lost_samples)
+		message_warning(
+			"%llu samples (%.2f%%) were lost; use larger buffers (-m) or a lower "
+			"rate (-F, -c)",
+			outcome->lost_samples, 100 * lost / (lost + outcome->samples));
+	if (outcome->throttles)
+		message_warning(
+			"the kernel paused sampling %llu times, since it cost too much; use a "
+			"lower rate (-F, -c)",
+			outcome->throttles);
+}
 
 static struct error *run(struct invocation *call)
 {
-	return error_new("this command is not written yet");
+	AUTO(recorder_options_release)
+	struct recorder_options options = { .version = PERF_VERSION,
+					    .command_line = call->command_line };
+	struct recorder_outcome outcome = { 0 };
+
+	options.target.events = &options.events;
+	TRY(stack_method_configure(&options.sampling.stacks, call->config));
+	TRY(parse_options(&options, &call->arguments));
+	options.course.workload = call->arguments.words;
+	TRY(refuse_old_syntax(&options));
+
+	struct error *error = recorder_run(&options, &outcome);
+
+	if (!error)
+		print_outcome(&outcome);
+	else if (outcome.path)
+		error = error_advise(error, "what was recorded before that can be read");
+	free(outcome.path);
+	call->exit_status = outcome.exit_status;
+	call->exit_signal = outcome.interruption;
+	return error;
 }
 
-const struct command record_command = { .name = "record", .summary = "", .run = run };
+const struct command record_command = {
+	.name = "record",
+	.summary = "Sample a command or the machine into perf.data",
+	.run = run,
+};

@@ -6,10 +6,12 @@
 
 #include "util/base/file.h"
 
-static bool stdout_is_pipe(void)
+bool destination_is_stdout(const char *path)
 {
 	struct stat status;
 
+	if (path)
+		return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 	return !fstat(STDOUT_FILENO, &status) && S_ISFIFO(status.st_mode);
 }
 
@@ -24,8 +26,10 @@ static bool is_written_in_place(const char *path)
 
 struct error *destination_open(struct destination *destination, const char *path)
 {
-	if (!path)
-		path = stdout_is_pipe() ? "-" : "perf.data";
+	if (destination_is_stdout(path))
+		path = "-";
+	else if (!path)
+		path = "perf.data";
 	*destination = (struct destination){ .fd = -1, .is_pipe = true, .path = xstrdup(path) };
 
 	if (!strcmp(path, "-")) {

@@ -16,7 +16,10 @@ struct destination {
 	char *passing_path;
 };
 
-/* "-" is stdout. NULL is stdout if that is a pipe, and else perf.data. Always release it. */
+/* "-" is stdout. NULL is stdout if that is a pipe, and else perf.data. */
+bool destination_is_stdout(const char *path);
+
+/* Always release it. */
 struct error *destination_open(struct destination *destination, const char *path) MUST_CHECK;
 /* Gives the file its real name, and keeps what had that name as NAME.old. */
 struct error *destination_commit(struct destination *destination) MUST_CHECK;

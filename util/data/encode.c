@@ -130,6 +130,18 @@ void encode_mmap2(struct output *out, u16 misc, const struct mmap_record *record
 	end_with_trailer(out, start, trailer);
 }
 
+void patch_mmap2_build_id(u8 *record, const struct build_id *id)
+{
+	struct perf_event_header header;
+	u8 *identity = record + sizeof(header) + 2 * sizeof(u32) + 3 * sizeof(u64);
+
+	memcpy(&header, record, sizeof(header));
+	header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+	memcpy(record, &header, sizeof(header));
+	memcpy(identity, (u8[4]){ id->size }, 4);
+	memcpy(identity + 4, id->bytes, sizeof(id->bytes));
+}
+
 void encode_comm(struct output *out, const struct comm_record *record,
 		 const struct record_trailer *trailer)
 {

@@ -1,0 +1,42 @@
+/* faulter PAGES [THREADS]: each thread takes exactly PAGES page faults in touch_pages(). */
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MOST_THREADS 64
+
+static long pages, page_size;
+
+__attribute__((noinline)) static void touch_pages(volatile char *memory)
+{
+	for (long page = 0; page < pages; page++)
+		memory[page * page_size] = 1;
+}
+
+static void *work(void *unused)
+{
+	char *memory = mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(memory, pages * page_size, MADV_NOHUGEPAGE);
+	touch_pages(memory);
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	long threads = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+	pthread_t others[MOST_THREADS];
+
+	if (argc < 2 || threads > MOST_THREADS)
+		return 2;
+	pages = strtol(argv[1], NULL, 10);
+	page_size = sysconf(_SC_PAGESIZE);
+	for (long i = 1; i < threads; i++)
+		pthread_create(&others[i], NULL, work, NULL);
+	work(NULL);
+	for (long i = 1; i < threads; i++)
+		pthread_join(others[i], NULL);
+	return 0;
+}

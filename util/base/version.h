@@ -1,0 +1,4 @@
+#pragma once
+
+/* The upstream interface that this perf follows, and then its own release. */
+#define PERF_VERSION "6.12.0-r0.1.0"

@@ -1,0 +1,21 @@
+/*
+ * A thread that does nothing but empty the rings, so that a slow disk or a slow consumer loses no
+ * samples. What it reads waits in memory, a round at a time: one pass over every ring.
+ */
+#pragma once
+
+#include "util/capture/rings.h"
+
+struct drain;
+
+/* `priority` is for SCHED_FIFO; 0 leaves the thread as it is. The sets must outlive the drain. */
+struct error *drain_start(const struct ring_set *rings, const struct counter_set *counters,
+			  int priority, struct drain **drain) MUST_CHECK;
+/* Reads the rings a last time, and ends the thread. Its rounds can still be taken. */
+void drain_stop(struct drain *drain);
+void drain_free(struct drain *drain);
+
+/* A descriptor that is readable while rounds wait. */
+int drain_fd(const struct drain *drain);
+/* Trades `round`, whose memory is used again, for the oldest that waits. False if none does. */
+bool drain_take(struct drain *drain, struct output *round);

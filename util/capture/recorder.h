@@ -1,0 +1,46 @@
+/* `perf record`: from events and a target to a recording. */
+#pragma once
+
+#include "util/capture/sampling.h"
+#include "util/capture/supervisor.h"
+
+struct recorder_options {
+	struct event_list events;
+	struct target target;
+	struct sampling_options sampling;
+	struct supervisor_options course;
+	/* As destination_open() takes it. */
+	const char *path;
+	/* One ring for each thread, not for each CPU. New threads are then not followed. */
+	bool per_thread;
+	/* Each of these four may be 0, for none or the default. */
+	u64 ring_size;
+	int priority;
+	int compression_level;
+	u64 size_limit;
+	bool no_build_ids;
+	/* For the header. */
+	const char *version;
+	const struct string_list *command_line;
+};
+
+void recorder_options_release(struct recorder_options *options);
+
+struct recorder_outcome {
+	/* Where the recording is; NULL if it never began. The caller frees it. */
+	char *path;
+	u64 size;
+	/* The bytes that were compressed, if any. */
+	u64 original_size;
+	u64 rounds;
+	u64 samples;
+	u64 lost_samples;
+	u64 throttles;
+	int exit_status;
+	/* The signal that ended the recording, or 0. */
+	int interruption;
+};
+
+/* Records until the measurement is over. The outcome holds after an error too. */
+struct error *recorder_run(struct recorder_options *options, struct recorder_outcome *outcome)
+	MUST_CHECK;

@@ -1,0 +1,131 @@
+#include "util/capture/rings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "util/base/map.h"
+#include "util/base/message.h"
+
+/* With its control page, what kernel.perf_event_mlock_kb lets any user lock for each CPU. */
+#define DEFAULT_RING_SIZE (512UL << 10)
+#define LARGEST_RING_SIZE (1UL << 31)
+
+struct error *option_parse_ring_size(void *value, const char *text)
+{
+	u64 *size = value, page = getpagesize(), number;
+
+	TRY(parse_size(text, &number));
+
+	u64 unit = isdigit((unsigned char)text[strlen(text) - 1]) ? page : 1;
+
+	if (!number || number > LARGEST_RING_SIZE / unit)
+		return error_new("a buffer holds from one page to 2 GB, not %s", text);
+	for (*size = page; *size < number * unit;)
+		*size *= 2;
+	return NULL;
+}
+
+/* Counters can share a ring only if they are on one CPU, or else follow one thread. */
+static u64 ring_key(const struct counter *counter)
+{
+	return counter->cpu == ANY_CPU ? counter->tid : counter->cpu;
+}
+
+static void unmap_rings(struct ring_set *set)
+{
+	vector_for_each (ring, &set->rings)
+		if (ring->control)
+			munmap(TAKE(ring->control), getpagesize() + set->size);
+}
+
+/* Returns 0, or an errno with no ring left mapped. */
+static int map_rings(struct ring_set *set)
+{
+	vector_for_each (ring, &set->rings) {
+		void *memory = mmap(NULL, getpagesize() + set->size, PROT_READ | PROT_WRITE,
+				    MAP_SHARED, ring->owner->fd, 0);
+		int failure = errno;
+
+		if (memory == MAP_FAILED) {
+			unmap_rings(set);
+			return failure;
+		}
+		ring->control = memory;
+	}
+	return 0;
+}
+
+static struct error *map_what_fits(struct ring_set *set, size_t wanted)
+{
+	static const char advice[] = "raise 'ulimit -l' or kernel.perf_event_mlock_kb";
+	int failure;
+
+	for (set->size = wanted; (failure = map_rings(set)); set->size /= 2) {
+		if (failure != EPERM && failure != ENOMEM)
+			return error_errno(failure, "cannot map a buffer for samples");
+		if (set->size <= (size_t)getpagesize())
+			return error_new("cannot lock any memory for samples; end your other "
+					 "recordings, or %s",
+					 advice);
+	}
+	if (set->size < wanted)
+		message_note("each buffer has %zu KB, not %zu, for want of locked memory; %s",
+			     set->size >> 10, wanted >> 10, advice);
+	return NULL;
+}
+
+static struct error *share_rings(const struct counter_set *counters, const struct map *owners)
+{
+	vector_for_each (open, &counters->events) {
+		vector_for_each (counter, &open->counters) {
+			const struct counter *owner = map_get(owners, ring_key(counter));
+
+			if (owner != counter &&
+			    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, owner->fd))
+				return error_errno(
+					errno, "'%s' cannot share a buffer with the other events",
+					open->event->name);
+		}
+	}
+	return NULL;
+}
+
+struct error *ring_set_map(struct ring_set *set, const struct counter_set *counters, u64 size)
+{
+	AUTO(map_release) struct map owners = { 0 };
+
+	vector_for_each (open, &counters->events) {
+		vector_for_each (counter, &open->counters) {
+			if (map_get(&owners, ring_key(counter)))
+				continue;
+			map_put(&owners, ring_key(counter), counter);
+			vector_add(&set->rings)->owner = counter;
+		}
+	}
+	TRY(map_what_fits(set, size ? size : MAX(DEFAULT_RING_SIZE, (size_t)getpagesize())));
+	return share_rings(counters, &owners);
+}
+
+void ring_set_release(struct ring_set *set)
+{
+	unmap_rings(set);
+	vector_release(&set->rings);
+}
+
+void ring_set_read(const struct ring_set *set, struct output *out)
+{
+	vector_for_each (ring, &set->rings) {
+		const u8 *data = (const u8 *)ring->control + getpagesize();
+		u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+		u64 tail = ring->control->data_tail;
+		size_t start = tail & (set->size - 1);
+		size_t before_wrap = MIN(head - tail, set->size - start);
+
+		output_bytes(out, data + start, before_wrap);
+		output_bytes(out, data, head - tail - before_wrap);
+		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+	}
+}

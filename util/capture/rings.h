@@ -1,0 +1,28 @@
+/* The buffers that the kernel writes records to: one for each CPU, shared by its counters. */
+#pragma once
+
+#include "util/capture/counters.h"
+
+struct ring {
+	/* The counter that it is mapped through. */
+	const struct counter *owner;
+	struct perf_event_mmap_page *control;
+};
+
+/* A zeroed set is empty. */
+struct ring_set {
+	VECTOR(struct ring) rings;
+	/* The bytes of records that each holds: a power of two. */
+	size_t size;
+};
+
+/* Takes pages, or bytes with a B, K, M or G, into a u64 of bytes. */
+option_parser option_parse_ring_size;
+
+/* A `size` of 0 is the default. If so much cannot be locked it takes less, and says so. */
+struct error *ring_set_map(struct ring_set *set, const struct counter_set *counters, u64 size)
+	MUST_CHECK;
+void ring_set_release(struct ring_set *set);
+
+/* Moves every waiting record to `out`, ring by ring. */
+void ring_set_read(const struct ring_set *set, struct output *out);
