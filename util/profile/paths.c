@@ -124,13 +124,13 @@ static void add_path(struct builder *builder, const struct path_key *key)
 	vector_push(&set->paths, path);
 }
 
-static void add_cell(struct builder *builder, const struct profile_cell *cell, struct tally tally)
+static void add_cell(struct builder *builder, const struct profile_cell *cell)
 {
 	struct path_set *set = builder->set;
 	struct path_key key = {
-		.context = cell->context,
-		.leaf = site_table_resolve(&set->sites, cell->frame),
-		.link = builder->stack_links.items[cell->stack],
+		.context = cell->key.context,
+		.leaf = site_table_resolve(&set->sites, cell->key.frame),
+		.link = builder->stack_links.items[cell->key.stack],
 	};
 
 	if (ends_in_ignored_callees(builder, key.link))
@@ -142,13 +142,12 @@ static void add_cell(struct builder *builder, const struct profile_cell *cell, s
 
 	if (id == set->paths.count)
 		add_path(builder, &key);
-	tally_add(&set->paths.items[id].tally, tally);
+	tally_add(&set->paths.items[id].tally, cell->tally);
 }
 
 void path_set_init(struct path_set *set, const struct profile *profile,
 		   const struct path_options *options)
 {
-	const struct profile_cell *cells = intern_keys(&profile->cells);
 	AUTO(builder_release)
 	struct builder builder = {
 		.set = set,
@@ -163,8 +162,11 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 	};
 	vector_reserve(&set->chains, 1);
 	link_stacks(&builder, machine_stacks(profile->session->machine));
-	for (size_t i = 0; i < profile->tallies.count; i++)
-		add_cell(&builder, &cells[i], profile->tallies.items[i]);
+	vector_for_each (cell, &profile->first_cells)
+		if (cell->tally.samples)
+			add_cell(&builder, cell);
+	vector_for_each (cell, &profile->further_cells)
+		add_cell(&builder, cell);
 }
 
 void path_set_release(struct path_set *set)

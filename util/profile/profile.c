@@ -15,8 +15,9 @@ void profile_init(struct profile *profile, struct session *session, u32 traits, 
 void profile_release(struct profile *profile)
 {
 	intern_table_release(&profile->contexts);
-	intern_table_release(&profile->cells);
-	vector_release(&profile->tallies);
+	vector_release(&profile->first_cells);
+	vector_release(&profile->further_cells);
+	intern_table_release(&profile->further_keys);
 	vector_release(&profile->totals);
 	string_pool_release(&profile->traces);
 	output_release(&profile->trace_text);
@@ -59,6 +60,19 @@ static u32 intern_context(struct profile *profile, const struct resolved_sample 
 	return profile->last_context_id;
 }
 
+static struct profile_cell *find_cell(struct profile *profile, struct cell_key key)
+{
+	struct profile_cell *cell = vector_slot(
+		&profile->first_cells, profile->traits & TRAIT_STACK ? key.stack : key.frame);
+
+	if (unlikely(cell->tally.samples && (cell->key.context != key.context ||
+					     cell->key.frame != key.frame)))
+		cell = vector_slot(&profile->further_cells,
+				   intern(&profile->further_keys, &key, sizeof(key)));
+	cell->key = key;
+	return cell;
+}
+
 void profile_add(struct profile *profile, const struct resolved_sample *resolved)
 {
 	struct session *session = profile->session;
@@ -70,13 +84,11 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 	if (resolved->filtered && !selection_has_thread(&session->selection, resolved->thread))
 		return;
 
-	struct profile_cell cell = { intern_context(profile, resolved), resolved->frame,
-				     STACK_EMPTY };
+	struct cell_key key = { intern_context(profile, resolved), resolved->frame, STACK_EMPTY };
 
 	if (profile->traits & TRAIT_STACK)
-		cell.stack = machine_stack(session->machine, resolved->thread, sample);
-	tally_add(vector_slot(&profile->tallies, intern(&profile->cells, &cell, sizeof(cell))),
-		  weight);
+		key.stack = machine_stack(session->machine, resolved->thread, sample);
+	tally_add(&find_cell(profile, key)->tally, weight);
 }
 
 struct tally profile_total(const struct profile *profile, const struct event *event)

@@ -1,6 +1,6 @@
 /*
  * A profile is samples added up by all that tells them apart: their context, their frame and their
- * stack. It holds ids and no names, so adding a sample is one hash and one add, and its size
+ * stack. It holds ids and no names, so adding a sample is at most one hash and one add, and its size
  * follows the distinct stacks and not the samples.
  */
 #pragma once
@@ -41,20 +41,32 @@ static inline void tally_add(struct tally *sum, struct tally more)
 	sum->samples += more.samples;
 }
 
-struct profile_cell {
+struct cell_key {
 	u32 context;
 	frame_id frame;
 	stack_id stack;
 };
+
+struct profile_cell {
+	struct cell_key key;
+	struct tally tally;
+};
+
+typedef VECTOR(struct profile_cell) cell_vector;
 
 struct profile {
 	struct session *session;
 	u32 traits;
 	u64 time_quantum;
 	struct intern_table contexts;
-	struct intern_table cells;
-	/* By cell. */
-	VECTOR(struct tally) tallies;
+	/*
+	 * Most stacks, or frames if stacks are not kept, are only ever seen in one context. The
+	 * first cell of each therefore lies at its id, where it is found without a hash; ids that
+	 * no sample had are cells with no samples. Further cells lie at the id of their key.
+	 */
+	cell_vector first_cells;
+	cell_vector further_cells;
+	struct intern_table further_keys;
 	/* By event: every sample, even those of threads that the filter rejects. */
 	VECTOR(struct tally) totals;
 	struct string_pool traces;
