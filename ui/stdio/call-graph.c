@@ -9,10 +9,13 @@
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5
 
-void percent_color(struct output *out, double percent)
+void percent_print(struct output *out, double percent, int width)
 {
 	if (percent > WARM_PERCENT)
 		output_color(out, percent >= HOT_PERCENT ? COLOR_RED : COLOR_GREEN);
+	output_printf(out, "%*.2f%%", MAX(width - 1, 0), percent);
+	if (percent > WARM_PERCENT)
+		output_color(out, COLOR_NONE);
 }
 
 static void print_site(struct call_graph_printer *printer, site_id id)
@@ -27,18 +30,12 @@ static void print_site(struct call_graph_printer *printer, site_id id)
 
 static void print_value(struct call_graph_printer *printer, struct tally tally, u64 whole)
 {
-	struct output *out = printer->out;
-	double percent = percent_of(tally.period, whole);
+	enum call_graph_value value = printer->style->value;
 
-	if (printer->style->value != VALUE_PERCENT) {
-		output_unsigned(out,
-				printer->style->value == VALUE_COUNT ? tally.samples : tally.period,
-				0);
-		return;
-	}
-	percent_color(out, percent);
-	output_printf(out, "%.2f%%", percent);
-	output_color(out, COLOR_NONE);
+	if (value == VALUE_PERCENT)
+		percent_print(printer->out, percent_of(tally.period, whole), 0);
+	else
+		output_unsigned(printer->out, value == VALUE_COUNT ? tally.samples : tally.period, 0);
 }
 
 static u64 event_total(const struct call_graph_printer *printer)

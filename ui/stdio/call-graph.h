@@ -18,5 +18,5 @@ struct call_graph_printer {
 void call_graph_print(struct call_graph_printer *printer, const struct row *row);
 void call_graph_printer_release(struct call_graph_printer *printer);
 
-/* Starts the colour of a percentage: red when hot, green when warm. */
-void percent_color(struct output *out, double percent);
+/* In colour, it is red when hot and green when warm. */
+void percent_print(struct output *out, double percent, int width);

@@ -268,13 +268,15 @@ static const struct feature_view {
 
 static void print_layout(struct page *page, const struct reader *reader)
 {
-	const struct file_section *data = &reader_header(reader)->data;
+	const struct file_header *header = reader_header(reader);
+	const struct file_section *data = &header->data;
 	struct tm modified = local_time(reader_modified(reader));
 	char date[64];
 
 	strftime(date, sizeof(date), "%a %b %e %T %Y", &modified);
 	print_line(page, "captured on    : %s", date);
-	print_line(page, "header version : 1");
+	print_line(page, "header version : %d",
+		   memcmp(&header->magic, FILE_MAGIC_V1, sizeof(header->magic)) != 0);
 	print_line(page, "data offset    : %llu", data->offset);
 	print_line(page, "data size      : %llu", data->size);
 	print_line(page, "feat offset    : %llu", data->offset + data->size);

@@ -130,9 +130,9 @@ static void print_headings(struct table *table)
 	output_string(out, "\n#\n");
 }
 
-/* Returns the width that it took. */
-static int print_figures(struct table *table, const struct table_column *column,
-			 const struct row *row)
+/* With a separator, figures are not aligned but padded behind. */
+static void print_figures(struct table *table, const struct table_column *column,
+			  const struct row *row)
 {
 	const struct histogram *histogram = table->histogram;
 	const struct metric *metric = column->column.metric;
@@ -142,33 +142,28 @@ static int print_figures(struct table *table, const struct table_column *column,
 	for (size_t member = 0; member < histogram->event_count; member++) {
 		u64 figure = row->figures[member][metric->figure];
 		double percent = percent_of(figure, histogram->totals[member].period);
+		int length = metric->is_share ? snprintf(NULL, 0, "%.2f%%", percent)
+					      : snprintf(NULL, 0, "%llu", figure);
 
-		output_clear(&table->cell);
-		if (metric->is_share) {
-			output_printf(&table->cell, " %*.2f%%", MAX(each - 1, 0), percent);
-			percent_color(table->out, percent);
-		} else {
-			output_printf(&table->cell, " %*llu", each, figure);
-		}
-		output_bytes(table->out, table->cell.bytes, table->cell.size);
+		output_char(table->out, ' ');
 		if (metric->is_share)
-			output_color(table->out, COLOR_NONE);
-		taken += table->cell.size;
+			percent_print(table->out, percent, each);
+		else
+			output_unsigned(table->out, figure, MAX(each, 0));
+		taken += 1 + MAX(each, length);
 	}
-	return taken;
+	output_repeat(table->out, ' ', column->width - taken);
 }
 
-static int print_label(struct table *table, const struct table_column *column,
-		       const struct row *row)
+static void print_label(struct table *table, const struct table_column *column,
+			const struct row *row, bool is_last)
 {
 	render_label(table, row->labels[column->index]);
-
-	int length = MIN((int)table->cell.size, column->width);
-
-	output_bytes(table->out, table->cell.bytes, length);
-	if (column->column.key->ragged && !table->levels.count && column == vector_last(&table->columns))
-		return column->width;
-	return length;
+	if (is_last && column->column.key->ragged)
+		output_string(table->out, output_text(&table->cell));
+	else
+		output_printf(table->out, "%-*.*s", column->width, column->width,
+			      output_text(&table->cell));
 }
 
 static void print_cells(struct table *table, const struct row *row)
@@ -177,11 +172,10 @@ static void print_cells(struct table *table, const struct row *row)
 		output_string(table->out, GAP);
 	vector_for_each (column, &table->columns) {
 		print_gap(table, column);
-
-		int taken = column->column.key ? print_label(table, column, row)
-					       : print_figures(table, column, row);
-
-		output_repeat(table->out, ' ', column->width - taken);
+		if (column->column.key)
+			print_label(table, column, row, column == vector_last(&table->columns));
+		else
+			print_figures(table, column, row);
 	}
 }
 
@@ -249,7 +243,7 @@ static void print_level(struct table *table, const struct row_group *parent, siz
 		print_cells(table, &group->sum);
 		output_repeat(table->out, ' ', table->style->separator ? 0 : deepest_indent(table));
 		output_string(table->out, gap_of(table));
-		print_label(table, level, &group->sum);
+		print_label(table, level, &group->sum, true);
 		output_char(table->out, '\n');
 		if (depth + 1 < table->levels.count)
 			print_level(table, group, depth + 1);

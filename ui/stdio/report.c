@@ -57,7 +57,8 @@ static void print_event_names(struct output *out, const struct histogram *histog
 	output_string(out, is_group ? " }'" : "'");
 }
 
-static void print_title(struct output *out, const struct histogram *histogram)
+/* `times` is what --time was given, or NULL. */
+static void print_title(struct output *out, const struct histogram *histogram, const char *times)
 {
 	struct tally total = { 0 };
 	const char *unit = " KMG";
@@ -68,6 +69,8 @@ static void print_title(struct output *out, const struct histogram *histogram)
 		total.samples /= 1000;
 	output_printf(out, "# Samples: %llu%c of ", total.samples, *unit);
 	print_event_names(out, histogram);
+	if (times && strchr(times, '%'))
+		output_printf(out, " (time slices: %s)", times);
 	output_printf(out, "\n# Event count (approx.): %llu\n#\n", total.period);
 }
 
@@ -106,7 +109,7 @@ void report_print(struct output *out, const struct report *report, struct table_
 		if (style->no_headings)
 			output_string(out, "#\n");
 		else
-			print_title(out, histogram);
+			print_title(out, histogram, report->session->selection.filter->time);
 		histogram_print(out, histogram, style);
 		output_string(out, "\n\n");
 	}

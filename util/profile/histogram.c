@@ -186,7 +186,7 @@ static void count_event(struct builder *builder, size_t member)
 			tally_add(&counted, path->tally);
 	}
 	histogram->totals[member] =
-		histogram->options->relative ? counted : profile_total(set->profile, event);
+		histogram->options->relative ? counted : path_set_total(set, event);
 }
 
 static void label_row(struct builder *builder, struct row *row)

@@ -135,8 +135,11 @@ static void add_cell(struct builder *builder, const struct profile_cell *cell)
 
 	if (ends_in_ignored_callees(builder, key.link))
 		key.leaf = link_at(builder, key.link).site;
-	if (is_hidden(builder, key.leaf))
+	if (is_hidden(builder, key.leaf)) {
+		tally_add(&set->hidden.items[profile_context(set->profile, key.context)->event],
+			  cell->tally);
 		return;
+	}
 
 	u32 id = intern(&builder->keys, &key, sizeof(key));
 
@@ -161,6 +164,7 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 		.sites.selection = &profile->session->selection,
 	};
 	vector_reserve(&set->chains, 1);
+	(void)vector_extend(&set->hidden, reader_events(profile->session->reader)->count);
 	link_stacks(&builder, machine_stacks(profile->session->machine));
 	vector_for_each (cell, &profile->first_cells)
 		if (cell->tally.samples)
@@ -169,9 +173,18 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 		add_cell(&builder, cell);
 }
 
+struct tally path_set_total(const struct path_set *set, const struct event *event)
+{
+	struct tally all = profile_total(set->profile, event);
+	struct tally hidden = set->hidden.items[event->index];
+
+	return (struct tally){ all.period - hidden.period, all.samples - hidden.samples };
+}
+
 void path_set_release(struct path_set *set)
 {
 	site_table_release(&set->sites);
 	vector_release(&set->paths);
 	vector_release(&set->chains);
+	vector_release(&set->hidden);
 }

@@ -36,11 +36,15 @@ struct path_set {
 	struct site_table sites;
 	VECTOR(struct path) paths;
 	u32_vector chains;
+	/* By event: the samples that were left out for having no name. */
+	VECTOR(struct tally) hidden;
 };
 
 void path_set_init(struct path_set *set, const struct profile *profile,
 		   const struct path_options *options);
 void path_set_release(struct path_set *set);
+/* All of an event's samples, whatever the filters say, but for the hidden ones. */
+struct tally path_set_total(const struct path_set *set, const struct event *event);
 
 static inline const site_id *path_chain(const struct path_set *set, const struct path *path)
 {
