@@ -7,7 +7,7 @@ test_details_agree_with_upstream() {
 	for file in guest-arm64/group-read.data guest-x86_64/sched.data \
 		quipper/perf.data.branch-4.14 perfparser/vector_static_gcc.perf.lbr.data; do
 		for option in -f -v -F --trace-fields; do
-			upstream evlist -f "$option" -i "$CORPUS/$file" >expected
+			upstream evlist -f "$option" -i "$CORPUS/$file" | grep -v '^# Tip' >expected
 			perf evlist -f "$option" -i "$CORPUS/$file" >actual
 			assert_same_files expected actual
 		done

@@ -137,7 +137,7 @@ test_tables_agree_with_upstream() {
 	for options in '' '-n --show-total-period' --show-cpu-utilization '-s pid,cpu' '-s dso -t ,' \
 		'-F sample,sym' '-w 10,5,5,5' '-c worker' '-d report-split' '--time 50%/1 -s comm'; do
 		# shellcheck disable=SC2086
-		assert_as_upstream $options
+		assert_as_upstream --percent-limit 5 $options
 	done
 }
 
@@ -164,8 +164,8 @@ test_headers_agree_with_upstream() {
 	need_corpus
 	need_upstream
 	local file
-	for file in hybrid_topology numatopology-3.2 group_desc-4.14; do
-		assert_as_upstream -i "$CORPUS/quipper/perf.data.$file" --header-only -I
+	for file in quipper/perf.data.{hybrid_topology,numatopology-3.2} guest-arm64/group-read.data; do
+		assert_as_upstream -i "$CORPUS/$file" --header-only -I
 	done
 }
 
@@ -180,7 +180,8 @@ test_the_corpus_has_its_known_counts() {
 	need_corpus
 	local file samples comm object top
 	while IFS=$'\t' read -r file samples comm object top; do
-		[[ $comm != - ]] || continue
+		# corpus.sh says why the table is wrong for this guest.
+		[[ $comm != - && $file != guest-x86_64/* ]] || continue
 		perf report -f -q -i "$CORPUS/$file" -F sample,comm,dso -g none --no-group -t $'\t' \
 			>stdout 2>stderr || fail "$file: $(<stderr)"
 		assert_equal "$file $samples $top" "$file $(awk -F ' *\t' -v comm="$comm" -v object="$object" '

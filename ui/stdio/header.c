@@ -113,6 +113,33 @@ static void print_nodes(struct page *page)
 	}
 }
 
+static void print_memory_node(struct page *page, const struct memory_node *node)
+{
+	AUTO(id_set_release) struct id_set blocks = { 0 };
+	const char *unit = "BKMG";
+
+	for (size_t i = 0; i < MIN(node->block_count, INT32_MAX); i++)
+		if (node->blocks.items[i / 64] & BIT(i % 64))
+			id_set_add(&blocks, (s32)i);
+
+	u64 size = blocks.count * page->features->memory_block_size;
+
+	for (; size >= 1024 && unit[1]; unit++)
+		size /= 1024;
+	output_printf(&page->line, " %3llu [%llu%c]: ", node->number, size, *unit);
+	id_set_print(&page->line, &blocks);
+	end_line(page);
+}
+
+static void print_memory_nodes(struct page *page)
+{
+	print_line(page,
+		   "memory nodes (nr %zu, block size %#llx):", page->features->memory_nodes.count,
+		   page->features->memory_block_size);
+	vector_for_each (node, &page->features->memory_nodes)
+		print_memory_node(page, node);
+}
+
 static void print_pmus(struct page *page)
 {
 	const char *separator = "";
@@ -258,6 +285,7 @@ static const struct feature_view {
 	[FEATURE_STAT] = { .line = "contains stat data" },
 	[FEATURE_CACHE] = { .print = print_caches, .is_extended = true },
 	[FEATURE_SAMPLE_TIME] = { .print = print_sample_times },
+	[FEATURE_MEM_TOPOLOGY] = { .print = print_memory_nodes, .is_extended = true },
 	[FEATURE_CLOCKID] = { .print = print_clock_frequency },
 	[FEATURE_COMPRESSED] = { .print = print_compression },
 	[FEATURE_CPU_PMU_CAPS] = { .print = print_cpu_capabilities },

@@ -90,6 +90,37 @@ static void code_nodes(struct coding *coding)
 	}
 }
 
+static void code_memory_node(struct codec *codec, struct memory_node *node)
+{
+	codec_u64(codec, &node->number);
+	/* The node stores it, and so does its bitmap. */
+	codec_u64(codec, &node->block_count);
+	codec_u64(codec, &node->block_count);
+
+	u64 words = node->block_count / 64 + (node->block_count % 64 != 0);
+
+	if (codec->in)
+		(void)vector_extend(&node->blocks, cursor_count(codec->in, words, sizeof(u64)));
+	vector_for_each (word, &node->blocks)
+		codec_u64(codec, word);
+}
+
+static void code_memory_nodes(struct coding *coding)
+{
+	struct features *features = coding->features;
+	struct codec *codec = &coding->codec;
+	u64 version = 1, count = features->memory_nodes.count;
+
+	codec_u64(codec, &version);
+	codec_u64(codec, &features->memory_block_size);
+	codec_u64(codec, &count);
+	if (codec->in)
+		(void)vector_extend(&features->memory_nodes,
+				    cursor_count(codec->in, count, 3 * sizeof(u64)));
+	vector_for_each (node, &features->memory_nodes)
+		code_memory_node(codec, node);
+}
+
 static void code_pmus(struct coding *coding)
 {
 	codec_vector_count(&coding->codec, &coding->features->pmus);
@@ -299,7 +330,7 @@ static const struct {
 	FEATURE(STAT, NULL),
 	FEATURE(CACHE, code_caches),
 	FEATURE(SAMPLE_TIME, code_sample_times),
-	FEATURE(MEM_TOPOLOGY, NULL),
+	FEATURE(MEM_TOPOLOGY, code_memory_nodes),
 	FEATURE(CLOCKID, code_clock_resolution),
 	FEATURE(DIR_FORMAT, NULL),
 	FEATURE(BPF_PROG_INFO, NULL),
@@ -367,6 +398,9 @@ void features_release(struct features *features)
 	vector_release(&features->topology.cores);
 	vector_release(&features->topology.cpus);
 	vector_release(&features->nodes);
+	vector_for_each (node, &features->memory_nodes)
+		vector_release(&node->blocks);
+	vector_release(&features->memory_nodes);
 	vector_release(&features->caches);
 	vector_release(&features->pmus);
 	vector_release(&features->hybrid_pmus);

@@ -29,6 +29,13 @@ struct numa_node {
 	const char *cpus;
 };
 
+/* Physical memory comes in blocks of one size. Bit N of `blocks` says that a node has the Nth. */
+struct memory_node {
+	u64 number;
+	u64 block_count;
+	u64_vector blocks;
+};
+
 struct cpu_cache {
 	u32 level;
 	u32 line_size;
@@ -90,6 +97,8 @@ struct features {
 	name_vector command_line;
 	struct cpu_topology topology;
 	VECTOR(struct numa_node) nodes;
+	u64 memory_block_size;
+	VECTOR(struct memory_node) memory_nodes;
 	VECTOR(struct cpu_cache) caches;
 	VECTOR(struct pmu_mapping) pmus;
 	/* Each kind of core's PMU, with its CPUs. */
