@@ -222,8 +222,6 @@ static struct error *prepare_sampled(const struct sampling_options *options, str
 {
 	struct event_attr *attr = &event->attr;
 
-	if (event->tool)
-		return error_new("it cannot be sampled; 'perf stat' shows it");
 	attr->sample_type |= own_fields(options, event);
 	if (event->asked.no_time)
 		attr->sample_type &= ~(u64)PERF_SAMPLE_TIME;
@@ -269,8 +267,13 @@ static struct event *choose_tracker(const struct target *target, bool is_switche
 	return first;
 }
 
-static struct error *check_options(const struct sampling_options *options)
+static struct error *check_options(const struct sampling_options *options,
+				   const struct event_list *events)
 {
+	vector_for_each (event, events)
+		if ((*event)->tool)
+			return error_new("'%s' cannot be sampled; 'perf stat' shows it",
+					 (*event)->name);
 	if (options->frequency && options->period)
 		return error_usage("choose a frequency (-F) or a period (-c), not both");
 	if (options->all_user && options->all_kernel)
@@ -281,7 +284,7 @@ static struct error *check_options(const struct sampling_options *options)
 struct error *sampling_prepare(const struct sampling_options *options, const struct target *target,
 			       bool is_switched, struct event_list *events, struct event **tracker)
 {
-	TRY(check_options(options));
+	TRY(check_options(options, events));
 	*tracker = choose_tracker(target, is_switched, events);
 	prepare_tracker(options, &(*tracker)->attr);
 
