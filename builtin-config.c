@@ -23,14 +23,19 @@ static void list_settings(struct output *out, const struct config *config)
 			print_setting(out, entry->name, entry->value);
 }
 
-static void show_settings(struct output *out, const struct config *config,
+/* With no names, shows all. */
+static void show_settings(struct invocation *call, const struct config *config,
 			  const struct string_list *names)
 {
+	if (!names->count) {
+		invocation_page(call);
+		list_settings(call->out, config);
+	}
 	vector_for_each (name, names) {
 		const char *value = config_get(config, *name);
 
 		if (value)
-			print_setting(out, *name, value);
+			print_setting(call->out, *name, value);
 		else
 			message_note("%s is not set", *name);
 	}
@@ -78,14 +83,16 @@ static struct error *carry_out(struct invocation *call, const char *path)
 		TRY(sort_operand(*word, &names, &changes));
 	if (changes.entries.count)
 		TRY(store(&changes, path));
+	if (call->arguments.count && !names.count)
+		return NULL;
+
+	bool reads_anew = path || changes.entries.count;
+
 	if (path)
 		config_load_file(&config, path);
-	else
+	else if (reads_anew)
 		config_load(&config);
-	if (call->arguments.count)
-		show_settings(call->out, &config, &names);
-	else
-		list_settings(call->out, &config);
+	show_settings(call, reads_anew ? &config : call->config, &names);
 	return NULL;
 }
 

@@ -156,9 +156,7 @@ static struct error *dispatch(struct invocation *call, struct config *config,
 		return list_commands(call->out);
 	TRY(choose_command(call, global, &command));
 	message_set_command(command->name);
-	/* That one reads for itself, from the file that its options name. */
-	if (command != &config_command)
-		config_load(config);
+	config_load(config);
 	choose_store(config, global->buildid_dir);
 	choose_pager(call, global, command->name);
 	invocation_choose_colors(call);

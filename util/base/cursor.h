@@ -117,7 +117,10 @@ DEFINE_CURSOR_READ(64)
 /* `count`, if that many items of at least `item_size` bytes can follow; else fails and gives 0. */
 static inline size_t cursor_count(struct cursor *in, u64 count, size_t item_size)
 {
-	if (unlikely(count > UINT32_MAX || count * item_size > cursor_remaining(in))) {
+	u64 size;
+
+	if (unlikely(count > UINT32_MAX || __builtin_mul_overflow(count, item_size, &size) ||
+		     size > cursor_remaining(in))) {
 		cursor_fail(in);
 		return 0;
 	}

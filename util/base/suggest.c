@@ -6,6 +6,11 @@
 
 #define LONGEST_NAME 96
 
+static bool alike(char a, char b)
+{
+	return tolower((u8)a) == tolower((u8)b);
+}
+
 /* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
 static unsigned int edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -18,11 +23,12 @@ static unsigned int edit_distance(const char *a, size_t a_length, const char *b,
 				continue;
 			}
 
-			bool differ = tolower((u8)a[i - 1]) != tolower((u8)b[j - 1]);
+			bool differ = !alike(a[i - 1], b[j - 1]);
 			int gap = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
 			int best = MIN(gap, cost[i - 1][j - 1] + differ);
 
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+			if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) &&
+			    alike(a[i - 2], b[j - 1]))
 				best = MIN(best, cost[i - 2][j - 2] + 1);
 			cost[i][j] = best;
 		}

@@ -94,9 +94,9 @@ struct error *parse_s64(const char *text, s64 *value)
 	u64 magnitude = 0;
 
 	TRY(parse_digits(text, start + negative, &magnitude));
-	if (magnitude > INT64_MAX)
+	if (magnitude > (u64)INT64_MAX + negative)
 		return error_new("'%s' is too large", text);
-	*value = negative ? -(s64)magnitude : (s64)magnitude;
+	*value = (s64)(negative ? -magnitude : magnitude);
 	return NULL;
 }
 
