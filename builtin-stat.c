@@ -1,8 +1,227 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "ui/command.h"
+#include "ui/stdio/counts.h"
+#include "util/analysis/count-events.h"
+#include "util/analysis/counting.h"
+#include "util/base/file.h"
+#include "util/event/parse.h"
+
+struct stat_settings {
+	struct event_list events;
+	int detail;
+	bool no_events;
+	bool all_user;
+	bool all_kernel;
+	struct target target;
+	struct counting_options counting;
+	bool by_cpu;
+
+	struct count_printer printer;
+	bool big_num_given;
+	const char *path;
+	bool append;
+	int log_fd;
+	bool log_fd_given;
+};
+
+static void settings_release(struct stat_settings *settings)
+{
+	event_list_release(&settings->events);
+	target_release(&settings->target);
+	supervisor_options_release(&settings->counting.supervisor);
+	if (settings->printer.locale)
+		freelocale(settings->printer.locale);
+}
+
+static struct error *parse_interval(void *value, const char *text)
+{
+	u64 *interval = value;
+
+	TRY(parse_duration(text, NSEC_PER_MSEC, interval));
+	return *interval && *interval < NSEC_PER_MSEC ? error_new("the least is 1 ms") : NULL;
+}
+
+static struct error *parse_options(struct stat_settings *settings, struct arguments *arguments)
+{
+	struct counting_options *counting = &settings->counting;
+	struct count_printer *printer = &settings->printer;
+	const struct option options[] = {
+		OPTION_HEADING("Events"),
+		OPTION_CALLBACK('e', "event", &settings->events, "events", option_parse_events,
+				"count these; 'perf list' shows what there is"),
+		OPTION_CALLBACK(0, "filter", &settings->events, "filter", option_parse_event_filter,
+				"count only the hits of the last tracepoint that pass this"),
+		OPTION_COUNTER('d', "detailed", &settings->detail,
+			       "add cache events; up to three times for more"),
+		OPTION_FLAG('n', "null", &settings->no_events,
+			    "count nothing, and only take the time"),
+		OPTION_FLAG(0, "all-user", &settings->all_user, "count only in user space"),
+		OPTION_FLAG(0, "all-kernel", &settings->all_kernel, "count only in the kernel"),
+		OPTION_HEADING("Target"),
+		TARGET_OPTIONS(&settings->target),
+		OPTION_STRING('u', "uid", &settings->target.user, "user",
+			      "measure this user's running processes"),
+		OPTION_FLAG('i', "no-inherit", &settings->target.no_inherit,
+			    "leave out new threads and children"),
+		OPTION_HEADING("Running"),
+		OPTION_U32('r', "repeat", &counting->repeat, "count",
+			   "run this often, and give the mean and its deviation; 0 is for ever"),
+		OPTION_CALLBACK('I', "interval-print", &counting->interval, "ms", parse_interval,
+				"print the counts of each interval of this length"),
+		SUPERVISOR_OPTIONS(&counting->supervisor),
+		OPTION_FLAG('S', "sync", &counting->sync,
+			    "write the file systems back before each run"),
+		OPTION_HEADING("Output"),
+		OPTION_FLAG('A', "no-aggr", &settings->by_cpu, "give each CPU its own rows"),
+		OPTION_FLAG('l', "scale", &counting->counts.scale,
+			    "estimate what multiplexed counters missed (the default)"),
+		OPTION_FLAG('B', "big-num", &printer->group_digits,
+			    "group thousands as the locale does (the default)",
+			    .given = &settings->big_num_given),
+		OPTION_STRING('x', "field-separator", &printer->separator, "separator",
+			      "print fields parted by this"),
+		OPTION_FLAG('j', "json-output", &printer->json, "print a JSON object on each line"),
+		OPTION_STRING('o', "output", &settings->path, "file", "print to this file"),
+		OPTION_FLAG(0, "append", &settings->append, "add to that file"),
+		OPTION_INT(0, "log-fd", &settings->log_fd, "fd", "print to this descriptor",
+			   .given = &settings->log_fd_given),
+		OPTION_VERBOSE,
+	};
+
+	return options_parse(OPTION_TABLE("perf stat [options] [[--] command [argument...]]",
+					  options, .stop_at_operand = true),
+			     arguments);
+}
+
+static struct error *check_options(const struct stat_settings *settings, bool has_workload)
+{
+	const struct count_printer *printer = &settings->printer;
+
+	if (settings->all_user && settings->all_kernel)
+		return error_usage("choose --all-user or --all-kernel, not both");
+	if (settings->no_events && (settings->events.count || settings->detail))
+		return error_usage("-n counts nothing, and cannot go with -e or -d");
+	if (settings->counting.repeat != 1 && !has_workload)
+		return error_usage("-r needs a command to repeat");
+	if (printer->separator && printer->json)
+		return error_usage("choose -x or -j, not both");
+	if ((printer->separator || printer->json) && settings->big_num_given &&
+	    printer->group_digits)
+		return error_usage("-B is for text, and cannot go with -x or -j");
+	if (settings->path && settings->log_fd_given)
+		return error_usage("choose -o or --log-fd, not both");
+	return NULL;
+}
+
+static struct error *settle_events(struct stat_settings *settings, bool has_workload)
+{
+	struct count_options *counts = &settings->counting.counts;
+	struct event_list *events = &settings->events;
+	struct target *target = &settings->target;
+
+	TRY(target_settle(target, has_workload));
+	if (target_is_workload(target) && count_events_need_cpus(events))
+		target->all_cpus = true;
+	if (settings->by_cpu && !target->all_cpus && !target->cpus.count)
+		return error_usage("-A shows each CPU, and needs -a or -C");
+	counts->aggregation = settings->by_cpu ? AGGREGATE_BY_CPU : AGGREGATE_ALL;
+	counts->has_default_events = !events->count && !settings->no_events;
+	if (counts->has_default_events)
+		TRY(count_events_add_defaults(events, target_is_cpus(target)));
+	TRY(count_events_add_detail(events, settings->detail));
+	count_events_prepare(events, settings->all_user	    ? USER_LEVEL
+				     : settings->all_kernel ? KERNEL_LEVEL
+							    : ALL_LEVELS);
+	return NULL;
+}
+
+static struct error *open_output(const struct stat_settings *settings, int *fd)
+{
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (settings->append ? O_APPEND : O_TRUNC);
+
+	if (settings->path) {
+		*fd = open(settings->path, flags, 0666);
+		return *fd < 0 ? error_errno(errno, "cannot write '%s'", settings->path) : NULL;
+	}
+	flags = fcntl(settings->log_fd, F_GETFL);
+	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+		return error_new("descriptor %d is not open for writing", settings->log_fd);
+	return NULL;
+}
+
+static void settle_printer(struct stat_settings *settings, struct output *out)
+{
+	struct count_printer *printer = &settings->printer;
+
+	printer->out = out;
+	printer->workload = settings->counting.supervisor.workload;
+	printer->shows_deviation = settings->counting.repeat > 1 && !settings->counting.interval;
+	printer->locale = newlocale(LC_NUMERIC_MASK, "", 0);
+	if (printer->separator && !strcmp(printer->separator, "\\t"))
+		printer->separator = "\t";
+	out->color = isatty(out->fd);
+	if (settings->path && !printer->json)
+		output_printf(out, "# started on %s\n", ctime(&(time_t){ time(NULL) }));
+}
+
+static struct error *show_interval(void *context, const struct count_table *table, u64 time)
+{
+	struct count_printer *printer = context;
+
+	print_count_interval(printer, table, time);
+	return output_flush(printer->out);
+}
+
+static struct error *show_totals(void *context, const struct count_table *table)
+{
+	struct count_printer *printer = context;
+
+	print_count_totals(printer, table);
+	return output_flush(printer->out);
+}
+
+static struct error *count_and_print(struct stat_settings *settings, struct invocation *call)
+{
+	struct count_consumer consumer = { show_interval, show_totals, &settings->printer };
+	struct counting_outcome outcome = { 0 };
+	AUTO_CLOSE int file = -1;
+
+	TRY(open_output(settings, &file));
+
+	AUTO(output_release) struct output out = output_to_fd(file < 0 ? settings->log_fd : file);
+
+	settle_printer(settings, &out);
+	TRY(counting_run(&settings->counting, &settings->target, &consumer, &outcome));
+	call->exit_status = outcome.exit_status;
+	call->exit_signal = outcome.interruption;
+	return NULL;
+}
 
 static struct error *run(struct invocation *call)
 {
-	return error_new("this command is not written yet");
+	AUTO(settings_release)
+	struct stat_settings settings = {
+		.target.events = &settings.events,
+		.counting = { .repeat = 1, .counts.scale = true },
+		.printer.group_digits = true,
+		.log_fd = STDERR_FILENO,
+	};
+
+	TRY(config_apply_bool(call->config, "stat.big-num", &settings.printer.group_digits));
+	TRY(parse_options(&settings, &call->arguments));
+	if (settings.path && !strcmp(settings.path, "-"))
+		settings.path = NULL;
+	settings.counting.supervisor.workload = call->arguments.words;
+	TRY(check_options(&settings, call->arguments.count));
+	TRY(settle_events(&settings, call->arguments.count));
+	return count_and_print(&settings, call);
 }
 
-const struct command stat_command = { .name = "stat", .summary = "", .run = run };
+const struct command stat_command = {
+	.name = "stat",
+	.summary = "Count events while a command runs",
+	.run = run,
+};

@@ -144,10 +144,10 @@ void output_hex(struct output *out, u64 value, int width)
 void output_color(struct output *out, enum color color)
 {
 	static const char *const sequences[] = {
-		[COLOR_NONE] = "\033[m",       [COLOR_RED] = "\033[31m",
-		[COLOR_GREEN] = "\033[32m",    [COLOR_MAGENTA] = "\033[35m",
-		[COLOR_BLUE] = "\033[34m",     [COLOR_BOLD] = "\033[1m",
-		[COLOR_UNDERLINE] = "\033[4m",
+		[COLOR_NONE] = "\033[m",      [COLOR_RED] = "\033[31m",
+		[COLOR_GREEN] = "\033[32m",   [COLOR_YELLOW] = "\033[33m",
+		[COLOR_MAGENTA] = "\033[35m", [COLOR_BLUE] = "\033[34m",
+		[COLOR_BOLD] = "\033[1m",     [COLOR_UNDERLINE] = "\033[4m",
 	};
 
 	if (out->color)

@@ -79,6 +79,16 @@ struct error *supervisor_init(struct supervisor *supervisor,
 	/* The control's descriptors are the user's numbers, so we open none before it. */
 	TRY(control_open(&supervisor->control, options->control));
 	TRY(catch_signals(supervisor));
+	return supervisor_renew(supervisor);
+}
+
+struct error *supervisor_renew(struct supervisor *supervisor)
+{
+	const struct supervisor_options *options = supervisor->options;
+
+	supervisor->switches_made = 0;
+	supervisor->time_on = 0;
+	supervisor->is_over = false;
 	if (!options->workload || !*options->workload)
 		return NULL;
 	return workload_prepare(&supervisor->workload, options->workload, &supervisor->inheritance,
@@ -99,12 +109,28 @@ struct error *supervisor_start(struct supervisor *supervisor, const struct count
 	else if (!target_is_workload(counters->scope->target))
 		counter_set_switch(counters, true);
 	supervisor->start_time = clock_now();
+	supervisor->on_since =
+		supervisor->options->schedule.starts_disabled ? NEVER : supervisor->start_time;
 	return supervisor->workload.pid ? workload_start(&supervisor->workload) : NULL;
 }
 
-static void switch_counters(const struct supervisor *supervisor, bool on)
+u64 supervisor_time_measured(const struct supervisor *supervisor)
+{
+	bool is_on = supervisor->on_since != NEVER;
+
+	return supervisor->time_on + (is_on ? clock_now() - supervisor->on_since : 0);
+}
+
+static void switch_clock(struct supervisor *supervisor, bool on)
+{
+	supervisor->time_on = supervisor_time_measured(supervisor);
+	supervisor->on_since = on ? clock_now() : NEVER;
+}
+
+static void switch_counters(struct supervisor *supervisor, bool on)
 {
 	counter_set_switch(supervisor->counters, on);
+	switch_clock(supervisor, on);
 	announce(on);
 }
 
@@ -117,11 +143,13 @@ static u64 next_switch_time(const struct supervisor *supervisor)
 	return supervisor->start_time + switches->items[supervisor->switches_made];
 }
 
-static void switch_by_name(const struct supervisor *supervisor, const char *name, bool on)
+static void switch_by_name(struct supervisor *supervisor, const char *name, bool on)
 {
 	vector_for_each (open, &supervisor->counters->events) {
 		if (!strcmp(open->event->name, name)) {
 			open_event_switch(open, on);
+			if (on)
+				switch_clock(supervisor, true);
 			return;
 		}
 	}
@@ -135,7 +163,7 @@ static void obey(struct supervisor *supervisor, const char *command)
 	else if (text_after(command, "enable ") || text_after(command, "disable "))
 		switch_by_name(supervisor, strchr(command, ' ') + 1, *command == 'e');
 	else if (!strcmp(command, "stop"))
-		supervisor->is_over = true;
+		supervisor->was_stopped = true;
 	else if (strcmp(command, "ping"))
 		message_warning("--control: '%s' is not enable, disable, stop or ping", command);
 	control_acknowledge(&supervisor->control);
@@ -173,7 +201,8 @@ static void take_news(struct supervisor *supervisor)
 		switch_counters(supervisor, ++supervisor->switches_made % 2);
 	for (char *command; (command = control_next(&supervisor->control)); free(command))
 		obey(supervisor, command);
-	supervisor->is_over |= take_signals(supervisor);
+	supervisor->was_stopped |= take_signals(supervisor);
+	supervisor->is_over |= supervisor->was_stopped;
 	supervisor->is_over |= supervisor->workload.pid
 				       ? workload_poll(&supervisor->workload)
 				       : target_has_ended(supervisor->counters->scope->target);

@@ -49,7 +49,13 @@ struct supervisor {
 	/* On clock_now(). */
 	u64 start_time;
 	size_t switches_made;
+	/* When the counters last came on, or NEVER while they are off; and how long they ran
+	 * before. */
+	u64 on_since;
+	u64 time_on;
 	bool is_over;
+	/* A signal or the control ended it, and not the end of what was measured. */
+	bool was_stopped;
 	/* The signal that ended the measurement, or 0; and whether the terminal sent it to all. */
 	int interruption;
 	bool interrupted_from_terminal;
@@ -67,8 +73,12 @@ struct error *supervisor_start(struct supervisor *supervisor, const struct count
 /* Waits until `deadline`, or until `fd` (unless -1) is readable. False once the measurement is
  * over. */
 bool supervisor_wait(struct supervisor *supervisor, u64 deadline, int fd);
+/* Nanoseconds since the start, less those in which the counters were switched off. */
+u64 supervisor_time_measured(const struct supervisor *supervisor);
 /* Ends a workload that still runs, and waits for it. */
 void supervisor_finish(struct supervisor *supervisor);
 /* As a shell would give it for the workload. Says so if that died of a signal. */
 int supervisor_exit_status(const struct supervisor *supervisor);
+/* After supervisor_finish(): forks and holds the workload again, for another measurement. */
+struct error *supervisor_renew(struct supervisor *supervisor) MUST_CHECK;
 void supervisor_release(struct supervisor *supervisor);

@@ -1,0 +1,69 @@
+/* Counts for programs, with -x. Every line of one table has the same fields. */
+#include "ui/stdio/count-layouts.h"
+#include "util/base/escape.h"
+
+static void print_place(const struct count_view *view, const struct count_row *row)
+{
+	const struct aggregation *aggregation = view->table->aggregation;
+	const char *separator = view->printer->separator;
+
+	if (view->time)
+		output_printf(view->out, "%16s%s", view->time, separator);
+	if (aggregation->kind)
+		output_printf(view->out, "%s%s%s", aggregation->prefix, row->bin.name, separator);
+}
+
+static void print_name(const struct count_view *view, const char *name)
+{
+	output_string(view->out, view->printer->separator);
+	escape_csv(view->out, name ?: "", view->printer->separator);
+}
+
+static void print_count(const struct count_view *view, const struct count_row *row)
+{
+	const char *separator = view->printer->separator;
+	struct output *out = view->out;
+
+	if (count_absence(row))
+		output_string(out, count_absence(row));
+	else
+		output_printf(out, "%.*f", count_decimals(row), count_row_value(row));
+	print_name(view, row->event->unit);
+	print_name(view, row->event->name);
+	if (view->table->target->cgroups.count)
+		print_name(view, row->cgroup);
+	if (view->printer->shows_deviation)
+		output_printf(out, "%s%.2f%%", separator, statistic_error_percent(&row->value));
+	output_printf(out, "%s%.0f%s%.2f", separator, row->time_running.mean, separator,
+		      count_row_percent_running(row));
+}
+
+static void print_no_count(const struct count_view *view)
+{
+	int separators = 4 + !!view->table->target->cgroups.count + view->printer->shows_deviation;
+
+	while (separators--)
+		output_string(view->out, view->printer->separator);
+}
+
+static void print_figure(const struct count_view *view, const struct figure *figure)
+{
+	output_string(view->out, view->printer->separator);
+	if (figure->label)
+		output_printf(view->out, "%.*f", figure_decimals(figure), figure->value);
+	output_printf(view->out, "%s%s\n", view->printer->separator, figure->label ?: "");
+}
+
+void print_counts_as_fields(const struct count_view *view)
+{
+	vector_for_each (row, &view->table->rows) {
+		print_place(view, row);
+		print_count(view, row);
+		print_figure(view, &row->figures[0]);
+		for (int i = 1; i < FIGURES_PER_ROW && row->figures[i].label; i++) {
+			print_place(view, row);
+			print_no_count(view);
+			print_figure(view, &row->figures[i]);
+		}
+	}
+}

@@ -1,0 +1,57 @@
+/* Counts for programs, with -j: an object on each line. */
+#include "ui/stdio/count-layouts.h"
+#include "util/base/escape.h"
+
+static void print_text(struct output *out, const char *key, const char *text)
+{
+	output_printf(out, "\"%s\" : ", key);
+	escape_json(out, text ?: "");
+	output_string(out, ", ");
+}
+
+static void open_object(const struct count_view *view, const struct count_row *row)
+{
+	output_char(view->out, '{');
+	if (view->time)
+		output_printf(view->out, "\"interval\" : %s, ", view->time);
+	if (view->table->aggregation->kind)
+		print_text(view->out, view->table->aggregation->kind, row->bin.name);
+}
+
+static void print_count(const struct count_view *view, const struct count_row *row)
+{
+	struct output *out = view->out;
+
+	if (count_absence(row))
+		print_text(out, "counter-value", count_absence(row));
+	else
+		output_printf(out, "\"counter-value\" : \"%f\", ", count_row_value(row));
+	print_text(out, "unit", row->event->unit);
+	print_text(out, "event", row->event->name);
+	if (view->table->target->cgroups.count)
+		print_text(out, "cgroup", row->cgroup);
+	if (view->printer->shows_deviation)
+		output_printf(out, "\"variance\" : %.2f, ", statistic_error_percent(&row->value));
+	output_printf(out, "\"event-runtime\" : %.0f, \"pcnt-running\" : %.2f, ",
+		      row->time_running.mean, count_row_percent_running(row));
+}
+
+static void close_object(struct output *out, const struct figure *figure)
+{
+	output_printf(out, "\"metric-value\" : %f, \"metric-unit\" : ", figure->value);
+	escape_json(out, figure->label ?: "");
+	output_string(out, "}\n");
+}
+
+void print_counts_as_json(const struct count_view *view)
+{
+	vector_for_each (row, &view->table->rows) {
+		open_object(view, row);
+		print_count(view, row);
+		close_object(view->out, &row->figures[0]);
+		for (int i = 1; i < FIGURES_PER_ROW && row->figures[i].label; i++) {
+			open_object(view, row);
+			close_object(view->out, &row->figures[i]);
+		}
+	}
+}

@@ -1,0 +1,25 @@
+/* Tables of counts in the layouts of `perf stat`: text, separated fields or lines of JSON. */
+#pragma once
+
+#include <locale.h>
+
+#include "util/analysis/counts.h"
+
+struct count_printer {
+	struct output *out;
+	/* With neither of these, the layout is text. */
+	const char *separator;
+	bool json;
+	/* For text alone: the locale of its numbers, or 0 for C; and whether to group thousands. */
+	locale_t locale;
+	bool group_digits;
+	/* Several runs were asked for, so each count has a deviation. */
+	bool shows_deviation;
+	/* For the title. It ends with NULL. */
+	char *const *workload;
+	u64 intervals_printed;
+};
+
+void print_count_totals(struct count_printer *printer, const struct count_table *table);
+/* `time` is in nanoseconds. */
+void print_count_interval(struct count_printer *printer, const struct count_table *table, u64 time);

@@ -1,0 +1,168 @@
+/* Which rows a table of counts has. counts.c fills them. */
+#include "util/analysis/counts.h"
+
+static int compare_bins(const void *a, const void *b)
+{
+	const struct count_row *left = a, *right = b;
+
+	return COMPARE(left->bin.key, right->bin.key);
+}
+
+struct count_row *count_table_find(const struct count_table *table, u32 event_index, s64 key)
+{
+	struct row_range range = table->ranges.items[event_index];
+
+	return bsearch(&(struct count_row){ .bin.key = key }, table->rows.items + range.first,
+		       range.count, sizeof(struct count_row), compare_bins);
+}
+
+static bool same_text(const char *a, const char *b)
+{
+	return !strcmp(a ?: "", b ?: "");
+}
+
+/* Unless the user chose, guests are left out where the PMU can, which differs between events. */
+static bool same_modifiers(const struct event *a, const struct event *b)
+{
+	const struct event_attr levels = { .exclude_user = 1,
+					   .exclude_kernel = 1,
+					   .exclude_hv = 1,
+					   .exclude_idle = 1,
+					   .exclude_host = 1 };
+
+	return !((a->attr.flags ^ b->attr.flags) & levels.flags) &&
+	       (a->attr.exclude_guest == b->attr.exclude_guest ||
+		!(a->asked.guest || b->asked.guest));
+}
+
+bool count_rows_are_alike(const struct count_row *a, const struct count_row *b)
+{
+	return a->bin.key == b->bin.key && same_text(a->cgroup, b->cgroup) &&
+	       same_modifiers(a->event, b->event);
+}
+
+/* Whether an earlier event's rows can take all of this one's counts. */
+static bool fits_rows_of(const struct count_table *table, const struct open_event *open,
+			 const struct count_row *row)
+{
+	vector_for_each (counter, &open->counters)
+		if (!count_table_find(table, row->event->index,
+				      table->aggregation->bin_of(counter).key))
+			return false;
+	return row->event->scale == open->event->scale &&
+	       (row->state == COUNT_UNSUPPORTED) == !!open->refusal;
+}
+
+/* An uncore event is opened on each of its boxes under one name, and they share rows. */
+static u32 find_first_box(const struct count_table *table, const struct open_event *open)
+{
+	const struct event *event = open->event;
+
+	for (size_t i = table->rows.count; event->pmu && i--;) {
+		const struct count_row *row = &table->rows.items[i];
+
+		if (!row->event->pmu || strcmp(row->event->name, event->name))
+			continue;
+		/* The first box again: the event was asked for twice. */
+		if (!strcmp(row->event->pmu, event->pmu))
+			break;
+		if (fits_rows_of(table, open, row))
+			return row->event->index;
+	}
+	return event->index;
+}
+
+static bool is_kernel_only(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+static enum count_state first_state(const struct open_event *open)
+{
+	const struct event *event = open->event;
+
+	if (open->refusal)
+		return COUNT_UNSUPPORTED;
+	if (is_kernel_only(&event->attr) && event->attr.exclude_kernel && !event->asked.privilege)
+		return COUNT_FORBIDDEN;
+	return COUNT_MISSING;
+}
+
+static bool is_confined(const struct count_table *table, const struct event *event,
+			const struct counter *counter)
+{
+	size_t cpus = event->leader->cpus.count ?: event->cpus.count;
+
+	return counter->tid != ANY_THREAD &&
+	       (counter->cpu != ANY_CPU || (cpus && cpus < table->online_cpus));
+}
+
+/* Adds to the last range, which stays sorted. */
+static void ensure_row(struct count_table *table, const struct open_event *open,
+		       const struct counter *counter)
+{
+	struct row_range *range = vector_last(&table->ranges);
+	struct bin bin = table->aggregation->bin_of(counter);
+
+	if (range->count && count_table_find(table, open->event->index, bin.key))
+		return;
+	vector_push(&table->rows, (struct count_row){
+					  .event = open->event,
+					  .cgroup = target_cgroup(table->target, open->event),
+					  .bin = bin,
+					  .is_confined = is_confined(table, open->event, counter),
+					  .state = first_state(open),
+				  });
+	qsort(table->rows.items + range->first, ++range->count, sizeof(struct count_row),
+	      compare_bins);
+}
+
+static void add_rows(struct count_table *table, const struct scope *scope,
+		     const struct open_event *open)
+{
+	vector_for_each (counter, &open->counters)
+		ensure_row(table, open, counter);
+	if (open->counters.count)
+		return;
+	/* A refused event shows wherever it would have counted; perf's own clocks show once. */
+	for (size_t i = 0; i < (open->refusal ? scope->cpus.count : 1); i++)
+		ensure_row(table, open,
+			   &(struct counter){ .cpu = scope->cpus.items[i], .tid = ANY_THREAD });
+}
+
+static bool is_shown(const struct open_event *open, struct count_options options)
+{
+	enum quantity quantity = quantity_of(open->event);
+
+	return !options.has_default_events || !open->refusal ||
+	       (quantity != FRONTEND_STALLS && quantity != BACKEND_STALLS);
+}
+
+void count_table_init(struct count_table *table, const struct counter_set *set,
+		      struct count_options options)
+{
+	*table = (struct count_table){
+		.target = set->scope->target,
+		.aggregation = &aggregations[options.aggregation],
+		.scales = options.scale,
+		.online_cpus = set->scope->online_cpus.count,
+	};
+	vector_for_each (open, &set->events) {
+		u32 first_box = find_first_box(table, open);
+
+		vector_push(&table->ranges, (struct row_range){ .first = table->rows.count });
+		if (first_box != open->event->index)
+			*vector_last(&table->ranges) = table->ranges.items[first_box];
+		else if (is_shown(open, options))
+			add_rows(table, set->scope, open);
+	}
+}
+
+void count_table_release(struct count_table *table)
+{
+	vector_release(&table->rows);
+	vector_release(&table->ranges);
+}

@@ -1,0 +1,37 @@
+/* Counting live: runs the workload as often as asked, reads the counters and hands over tables. */
+#pragma once
+
+#include "util/analysis/counts.h"
+#include "util/capture/supervisor.h"
+
+#define REPEAT_FOR_EVER 0
+
+struct counting_options {
+	struct supervisor_options supervisor;
+	struct count_options counts;
+	u32 repeat;
+	/* In nanoseconds; 0 for one table at the end. */
+	u64 interval;
+	/* Whether to write the file systems back before each run. */
+	bool sync;
+};
+
+/* Where the tables go. An error from either ends the counting. */
+struct count_consumer {
+	/* `time` is nanoseconds since the run began. */
+	struct error *(*take_interval)(void *context, const struct count_table *table, u64 time);
+	struct error *(*take_totals)(void *context, const struct count_table *table);
+	void *context;
+};
+
+struct counting_outcome {
+	/* Of the last run that failed, or 0. */
+	int exit_status;
+	/* The signal that ended the counting, or 0. */
+	int interruption;
+};
+
+/* The target is settled, and its events are prepared (see count-events.h). */
+struct error *counting_run(const struct counting_options *options, const struct target *target,
+			   const struct count_consumer *consumer, struct counting_outcome *outcome)
+	MUST_CHECK;

@@ -1,0 +1,119 @@
+#include "util/analysis/counts.h"
+
+void count_table_add(struct count_table *table, const struct event *event,
+		     const struct counter *counter, struct reading reading)
+{
+	struct count_row *row =
+		count_table_find(table, event->index, table->aggregation->bin_of(counter).key);
+
+	if (!row)
+		return;
+	row->tally.sum.value += reading.value;
+	row->tally.sum.time_enabled += reading.time_enabled;
+	row->tally.sum.time_running += reading.time_running;
+	/* Each is scaled alone, since a busy CPU's rate says nothing of an idle one's. */
+	if (reading.time_running) {
+		row->tally.scaled +=
+			reading.value * ((double)reading.time_enabled / reading.time_running);
+		row->tally.time_covered += reading.time_enabled;
+	}
+}
+
+static bool is_on_other_cores(const struct count_row *row, const struct count_row *other)
+{
+	const struct event *a = row->event, *b = other->event;
+
+	/* The high half of a generic event's config names the kind of core. */
+	return other->is_confined && a->pmu && b->pmu && strcmp(a->pmu, b->pmu) &&
+	       a->attr.type == b->attr.type && (u32)a->attr.config == (u32)b->attr.config &&
+	       count_rows_are_alike(row, other);
+}
+
+/*
+ * An event for one kind of core does not run while its task is on another, and has missed nothing.
+ * Only when every kind is counted is it known that the time in which none ran was lost.
+ */
+static double confined_factor(const struct count_table *table, const struct count_row *row)
+{
+	u64 running = row->tally.sum.time_running;
+	size_t cpus = row->event->cpus.count;
+
+	vector_for_each (other, &table->rows) {
+		if (is_on_other_cores(row, other)) {
+			running += other->tally.sum.time_running;
+			cpus += other->event->cpus.count;
+		}
+	}
+	if (cpus != table->online_cpus || table->target->cpus.count)
+		return 1;
+	return MAX((double)row->tally.sum.time_enabled / running, 1);
+}
+
+static void add_estimate(const struct count_table *table, struct count_row *row)
+{
+	const struct tally *tally = &row->tally;
+	double value = tally->sum.value, time = tally->sum.time_running;
+
+	if (table->scales && row->is_confined) {
+		double factor = confined_factor(table, row);
+
+		value *= factor;
+		time *= factor;
+	} else if (table->scales) {
+		/* Counters that never got a turn are taken to be like the others. */
+		time = tally->sum.time_enabled;
+		value = tally->scaled * (time / tally->time_covered);
+	}
+	statistic_add(&row->value, value);
+	statistic_add(&row->time_covered, time);
+	row->state = COUNT_PRESENT;
+}
+
+static void end_counted_row(const struct count_table *table, struct count_row *row)
+{
+	if (row->tally.sum.time_running)
+		add_estimate(table, row);
+	statistic_add(&row->time_enabled, row->tally.sum.time_enabled);
+	statistic_add(&row->time_running, row->tally.sum.time_running);
+}
+
+static void end_tool_row(struct count_row *row, const struct period *period)
+{
+	enum tool_event tool = row->event->tool;
+	u64 time = tool == TOOL_USER_TIME     ? period->user_time
+		   : tool == TOOL_SYSTEM_TIME ? period->system_time
+					      : period->elapsed;
+
+	if (tool != TOOL_DURATION_TIME && !period->has_usage)
+		return;
+	statistic_add(&row->value, time);
+	row->time_enabled = row->time_running = row->value;
+	row->state = COUNT_PRESENT;
+}
+
+void count_table_end_period(struct count_table *table, struct period period)
+{
+	statistic_add(&table->elapsed, period.elapsed);
+	table->last_period = period;
+	vector_for_each (row, &table->rows) {
+		if (row->event->tool)
+			end_tool_row(row, &period);
+		else if (row->state == COUNT_MISSING || row->state == COUNT_PRESENT)
+			end_counted_row(table, row);
+	}
+	vector_for_each (row, &table->rows) {
+		row->tally = (struct tally){ 0 };
+		figures_derive(table, row);
+	}
+}
+
+void count_table_clear(struct count_table *table)
+{
+	table->elapsed = (struct statistic){ 0 };
+	vector_for_each (row, &table->rows) {
+		row->value = row->time_enabled = row->time_running = row->time_covered =
+			(struct statistic){ 0 };
+		if (row->state == COUNT_PRESENT)
+			row->state = COUNT_MISSING;
+	}
+}

@@ -1,0 +1,113 @@
+/*
+ * What `perf stat` shows: a row for each event in each bin of an aggregation. Readings are added
+ * over a period, which is a run or an interval; ending it folds them into each row's statistics.
+ * Nothing here touches the kernel.
+ */
+#pragma once
+
+#include "util/analysis/aggregation.h"
+#include "util/analysis/figures.h"
+#include "util/analysis/statistic.h"
+
+enum count_state {
+	COUNT_MISSING,
+	COUNT_PRESENT,
+	COUNT_UNSUPPORTED,
+	/* It happens only in the kernel, which this user may not watch. */
+	COUNT_FORBIDDEN,
+};
+
+/* A row's readings in the current period. */
+struct tally {
+	struct reading sum;
+	/* Of the counters that ran at all: their scaled values, and their time enabled. */
+	double scaled;
+	u64 time_covered;
+};
+
+struct count_row {
+	/* The first of them, if several PMUs carry it. */
+	const struct event *event;
+	const char *cgroup;
+	struct bin bin;
+	/* It follows tasks on only some CPUs, so time that it did not run may not be time missed.
+	 */
+	bool is_confined;
+	struct tally tally;
+
+	enum count_state state;
+	/* Before the event's own scale. Periods in which it did not run are left out. */
+	struct statistic value;
+	struct statistic time_enabled;
+	struct statistic time_running;
+	/* The nanoseconds that the value stands for, once scaled. */
+	struct statistic time_covered;
+	/* Those not used have no label. */
+	struct figure figures[FIGURES_PER_ROW];
+};
+
+/* What perf measures itself, in nanoseconds. */
+struct period {
+	u64 elapsed;
+	/* Whether it ends with a measured workload, whose CPU time is then known. */
+	bool has_usage;
+	u64 user_time;
+	u64 system_time;
+};
+
+struct count_options {
+	enum aggregation_mode aggregation;
+	/* Whether to estimate what a multiplexed counter missed. */
+	bool scale;
+	/* The events are the default ones, of which some are shown only where they exist. */
+	bool has_default_events;
+};
+
+struct row_range {
+	u32 first;
+	u32 count;
+};
+
+/* A zeroed table is empty. */
+struct count_table {
+	const struct target *target;
+	const struct aggregation *aggregation;
+	bool scales;
+	size_t online_cpus;
+	/* In the order of the events, then of the bins. */
+	VECTOR(struct count_row) rows;
+	/* By event index. Events that share rows have the same range. */
+	VECTOR(struct row_range) ranges;
+	/* Its count is the number of periods. */
+	struct statistic elapsed;
+	struct period last_period;
+};
+
+/* The events and the target must outlive the table; the set need not. */
+void count_table_init(struct count_table *table, const struct counter_set *set,
+		      struct count_options options);
+void count_table_release(struct count_table *table);
+
+/* `reading` is what the counter gained in this period. */
+void count_table_add(struct count_table *table, const struct event *event,
+		     const struct counter *counter, struct reading reading);
+void count_table_end_period(struct count_table *table, struct period period);
+/* Forgets the periods so far. */
+void count_table_clear(struct count_table *table);
+
+/* The event's row in a bin, or NULL. */
+struct count_row *count_table_find(const struct count_table *table, u32 event_index, s64 key);
+/* Whether two rows watch the same thing: one bin, one cgroup and the same modifiers. */
+bool count_rows_are_alike(const struct count_row *a, const struct count_row *b);
+
+/* In the event's unit. */
+static inline double count_row_value(const struct count_row *row)
+{
+	return row->value.mean * row->event->scale;
+}
+
+/* For how much of its time it had a counter. */
+static inline double count_row_percent_running(const struct count_row *row)
+{
+	return row->time_enabled.mean ? 100 * row->time_running.mean / row->time_enabled.mean : 100;
+}
