@@ -101,6 +101,15 @@ static bool is_anonymous(const struct mmap_record *record)
 	return false;
 }
 
+/* A 64-bit kernel gives 32-bit processes another vDSO under the same name. */
+static bool is_compatibility_vdso(const struct mapped_files *files,
+				  const struct mmap_record *record)
+{
+	const char *arch = files->features->arch;
+
+	return record->start <= UINT32_MAX && arch && strstr(arch, "64");
+}
+
 struct mapping mapped_files_add_user(struct mapped_files *files, const struct mmap_record *record)
 {
 	struct mapped_file file = file_of(files, FILE_ON_DISK, record);
@@ -113,6 +122,8 @@ struct mapping mapped_files_add_user(struct mapped_files *files, const struct mm
 	} else if (!strcmp(record->path, "[vdso]")) {
 		/* Some kernels report its address as its offset. */
 		position = 0;
+		if (is_compatibility_vdso(files, record))
+			file.path = string_pool_intern(&files->paths, "[vdso32]");
 	}
 	return mapping_of(files, &file, record->start, record->length, position);
 }
@@ -160,34 +171,47 @@ static struct file_identity identify(struct mapped_files *files, const struct ma
 		.minor = file->minor,
 		.inode = file->inode,
 		.inode_generation = file->inode_generation,
+		.hostname = files->features->hostname,
 	};
+}
+
+/* `file` is the kernel's mapping, or NULL if none was recorded. */
+static struct kernel_identity identify_kernel(struct mapped_files *files,
+					      const struct mapped_file *file)
+{
+	struct kernel_identity kernel = {
+		.build_id = file && file->build_id.size ? file->build_id : files->kernel_build_id,
+		.release = files->features->os_release,
+		.hostname = files->features->hostname,
+	};
+
+	if (file) {
+		kernel.reference_symbol =
+			text_after(string_pool_get(&files->paths, file->path), KERNEL_PATH);
+		kernel.reference_address = file->kernel_reference_address;
+	}
+	return kernel;
 }
 
 static struct object *find_kernel(struct mapped_files *files, const struct mapped_file *file)
 {
-	struct kernel_identity kernel = {
-		.build_id = file->build_id.size ? file->build_id : files->kernel_build_id,
-		.release = files->features->os_release,
-		.hostname = files->features->hostname,
-		.reference_symbol =
-			text_after(string_pool_get(&files->paths, file->path), KERNEL_PATH),
-		.reference_address = file->kernel_reference_address,
-	};
+	struct kernel_identity kernel = identify_kernel(files, file);
 
 	return object_set_kernel(files->objects, &kernel);
 }
 
-/* Modules take their names from the kernel's symbols, so it has to be known first. */
+/* Modules and the vDSO are judged by their kernel, so it has to be known first. */
 static void introduce_kernel(struct mapped_files *files)
 {
-	const struct mapped_file *all = intern_keys(&files->files);
+	const struct mapped_file *all = intern_keys(&files->files), *mapped = NULL;
 
-	for (u32 id = 0; id < intern_count(&files->files); id++) {
-		if (all[id].kind == FILE_KERNEL) {
-			find_kernel(files, &all[id]);
-			return;
-		}
-	}
+	for (u32 id = 0; !mapped && id < intern_count(&files->files); id++)
+		if (all[id].kind == FILE_KERNEL)
+			mapped = &all[id];
+
+	struct kernel_identity kernel = identify_kernel(files, mapped);
+
+	object_set_describe_kernel(files->objects, &kernel);
 }
 
 static struct object *find_object(struct mapped_files *files, const struct mapped_file *file)
@@ -201,9 +225,10 @@ static struct object *find_object(struct mapped_files *files, const struct mappe
 
 	if (file->kind == FILE_KSYMBOL)
 		return object_set_ksymbol(files->objects, identity.path, file->ksymbol_size);
+	if (file->kind == FILE_MODULE || text_after(identity.path, "[vdso"))
+		introduce_kernel(files);
 	if (file->kind == FILE_ON_DISK)
 		return object_set_file(files->objects, &identity);
-	introduce_kernel(files);
 	return object_set_module(files->objects, &identity, file->module_address);
 }
 

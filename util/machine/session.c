@@ -55,6 +55,8 @@ struct error *session_open(const struct session_options *options, struct session
 
 	symbols.force |= options->input.force;
 	TRY(reader_open(&options->input, &session->reader));
+	if (!reader_is_pipe(session->reader))
+		symbols.recorded_until = reader_modified(session->reader);
 
 	const struct features *features = reader_features(session->reader);
 

@@ -67,10 +67,21 @@ static struct error *read_text(struct kallsyms *list)
 	return error;
 }
 
-static enum symbol_rank rank_of(char type)
+/* Bounds of sections, and second names: a system call's for 32-bit code, or one for early boot. */
+static bool is_poor_alias(const char *name)
 {
-	if (type == 'W' || type == 'w')
-		return RANK_WEAK;
+	return *name == '_' &&
+	       (strstr(name, "_text_start") || strstr(name, "_text_end") ||
+		text_ends_with(name, "_thunk_array") || text_after(name, "__ia32_") ||
+		text_after(name, "__pi_") || !strcmp(name, "_text") || !strcmp(name, "_stext") ||
+		!strcmp(name, "_sinittext"));
+}
+
+/* In the kernel the weak name is often the known one: memcpy for __memcpy. */
+static enum symbol_rank rank_of(char type, const char *name)
+{
+	if (is_poor_alias(name))
+		return RANK_LABEL;
 	return isupper((u8)type) ? RANK_GLOBAL : RANK_LOCAL;
 }
 
@@ -108,7 +119,7 @@ static void parse_line(struct kallsyms *list, char *line)
 	if ((type == 'T' || type == 't') && (!part->lowest_code || address < part->lowest_code))
 		part->lowest_code = address;
 	symbol_table_add(&part->symbols, (struct symbol_entry){ .symbol = { address, 0, name },
-								.rank = rank_of(type),
+								.rank = rank_of(type, name),
 								.unsized = true });
 }
 

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <sys/utsname.h>
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -96,17 +97,20 @@ static void follow_debuglink(struct object_files *files, const struct search_pla
 	}
 }
 
+static bool find_debug_by_build_id(struct object_files *files, const struct search_places *places,
+				   const struct build_id *id)
+{
+	return offer_debug(files, open_installed_debug(places, id)) ||
+	       offer_debug(files, open_stored(places, id, "debug")) ||
+	       offer_debug(files, open_stored(places, id, "elf"));
+}
+
 static void find_debug(struct object_files *files, const struct search_places *places,
 		       const char *recorded_path)
 {
-	const struct build_id *id = &files->binary->build_id;
-
-	if (has_symbol_table(files->binary) ||
-	    offer_debug(files, open_installed_debug(places, id)) ||
-	    offer_debug(files, open_stored(places, id, "debug")) ||
-	    offer_debug(files, open_stored(places, id, "elf")))
-		return;
-	follow_debuglink(files, places, recorded_path);
+	if (!has_symbol_table(files->binary) &&
+	    !find_debug_by_build_id(files, places, &files->binary->build_id))
+		follow_debuglink(files, places, recorded_path);
 }
 
 static struct error *check_build_id(const struct elf_file *file, const struct build_id *id)
@@ -118,14 +122,43 @@ static struct error *check_build_id(const struct elf_file *file, const struct bu
 }
 
 /* Devices are not compared: overlayfs and btrfs show stat() another one than they show perf. */
-static struct error *check_inode(const struct elf_file *file, const struct file_identity *recorded)
+static bool is_same_inode(const struct elf_file *file, const struct file_identity *recorded)
 {
-	bool reused = recorded->inode_generation && file->inode_generation &&
-		      (u32)recorded->inode_generation != file->inode_generation;
+	if (recorded->inode_generation && file->inode_generation &&
+	    (u32)recorded->inode_generation != file->inode_generation)
+		return false;
+	return recorded->inode == file->status.st_ino;
+}
 
-	if (!recorded->inode || (recorded->inode == file->status.st_ino && !reused))
-		return NULL;
-	return error_new("'%s' is not the file that was recorded", file->path);
+static bool is_this_host(const char *hostname)
+{
+	struct utsname host;
+
+	return !uname(&host) && !strcmp(host.nodename, hostname);
+}
+
+/* Without a recorded build-id, the evidence is circumstantial. */
+static struct error *check_circumstances(const struct elf_file *file,
+					 const struct search_places *places,
+					 const struct file_identity *recorded)
+{
+	if (recorded->inode && !is_same_inode(file, recorded))
+		return error_new("'%s' is not the file that was recorded", file->path);
+	if (!recorded->inode && recorded->hostname && !is_this_host(recorded->hostname))
+		return error_new("'%s' was recorded on '%s', with no build-id", file->path,
+				 recorded->hostname);
+	if (places->recorded_until && file->status.st_mtime > places->recorded_until)
+		return error_new("'%s' was changed after the recording", file->path);
+	return NULL;
+}
+
+static struct error *check_usable(const struct elf_file *file)
+{
+	if (file->header.e_shnum && !elf_nextscn(file->elf, NULL))
+		return error_new("'%s' is cut short or damaged", file->path);
+	if (!elf_file_holds_code(file))
+		return error_new("'%s' holds only debug information", file->path);
+	return NULL;
 }
 
 static struct error *open_in_place(struct object_files *files, const struct search_places *places,
@@ -140,9 +173,8 @@ static struct error *open_in_place(struct object_files *files, const struct sear
 	TRY(check_build_id(file, &recorded->build_id));
 	/* Files under --symfs are copies, for which the user vouches. */
 	if (!recorded->build_id.size && !*places->root)
-		TRY(check_inode(file, recorded));
-	if (!elf_file_holds_code(file))
-		return error_new("'%s' holds only debug information", path);
+		TRY(check_circumstances(file, places, recorded));
+	TRY(check_usable(file));
 	files->binary = TAKE(file);
 	return NULL;
 }
@@ -155,7 +187,7 @@ struct error *object_files_find(struct object_files *files, const struct search_
 	if (error) {
 		OWNED(elf_file) stored = open_stored(places, &recorded->build_id, "elf");
 
-		if (stored && elf_file_holds_code(stored))
+		if (stored && succeeded(check_usable(stored)))
 			files->binary = TAKE(stored);
 		else if (error->code == ENOEXEC && !recorded->build_id.size)
 			return NULL;
@@ -168,17 +200,17 @@ struct error *object_files_find(struct object_files *files, const struct search_
 }
 
 struct error *object_files_find_vdso(struct object_files *files, const struct search_places *places,
-				     const struct build_id *id, bool kernel_is_running)
+				     const struct build_id *id, bool presume_own)
 {
 	OWNED(elf_file) own = elf_file_own_vdso();
 
-	if (own && (id->size ? build_id_equal(&own->build_id, id) : kernel_is_running))
+	if (own && (id->size ? build_id_equal(&own->build_id, id) : presume_own))
 		files->binary = TAKE(own);
 	else
 		files->binary = open_stored(places, id, "vdso");
 	if (!files->binary)
 		return error_new(
-			"it is not this kernel's; copy ~/.debug from the recorded machine");
+			"it is not the one that perf has; copy ~/.debug from the recorded machine");
 	find_debug(files, places, "");
 	return NULL;
 }
@@ -199,9 +231,7 @@ struct error *object_files_use(struct object_files *files, const char *path,
 bool object_files_find_by_build_id(struct object_files *files, const struct search_places *places,
 				   const struct build_id *id)
 {
-	if (offer_debug(files, open_installed_debug(places, id)) ||
-	    offer_debug(files, open_stored(places, id, "debug")) ||
-	    offer_debug(files, open_stored(places, id, "elf")))
+	if (find_debug_by_build_id(files, places, id))
 		files->binary = TAKE(files->debug);
 	return files->binary;
 }

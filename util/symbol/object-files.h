@@ -7,12 +7,14 @@
 #include "util/symbol/elf-file.h"
 #include "util/symbol/object.h"
 
-/* Where to look. The strings are the caller's. */
+/* Where to look, and what to accept. The strings are the caller's. */
 struct search_places {
 	/* Goes before each path of the recorded machine: --symfs, or "". */
 	const char *root;
 	/* The build-id store, or NULL. */
 	const char *store;
+	/* A file that was written later, in seconds since 1970, did not run. 0 if unknown. */
+	s64 recorded_until;
 };
 
 /* Zeroed, it holds none. */
@@ -29,8 +31,9 @@ char *store_path(const struct search_places *places, const struct build_id *id, 
 /* Each fills zeroed files, or says why it cannot. A mapped file of data is no error. */
 struct error *object_files_find(struct object_files *files, const struct search_places *places,
 				const struct file_identity *recorded) MUST_CHECK;
+/* Without a build-id, `presume_own` says whether it is this process's. */
 struct error *object_files_find_vdso(struct object_files *files, const struct search_places *places,
-				     const struct build_id *id, bool kernel_is_running) MUST_CHECK;
+				     const struct build_id *id, bool presume_own) MUST_CHECK;
 /* Takes `path` unless a recorded build-id rules it out. */
 struct error *object_files_use(struct object_files *files, const char *path,
 			       const struct build_id *id) MUST_CHECK;

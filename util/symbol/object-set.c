@@ -57,6 +57,12 @@ static const char *choose_store(struct object_set *set, const struct symbol_opti
 
 	if (named && *named)
 		return keep(set, named);
+	if (options->symfs) {
+		const char *copied = keep_formatted(set, "%s/.debug", options->symfs);
+
+		if (!access(copied, X_OK))
+			return copied;
+	}
 	return home ? keep_formatted(set, "%s/.debug", home) : NULL;
 }
 
@@ -69,7 +75,8 @@ struct error *object_set_new(const struct symbol_options *options, struct object
 	struct object_set *set = NEW(struct object_set);
 	const char *root = keep(set, options->symfs);
 
-	set->places = (struct search_places){ root ? root : "", choose_store(set, options) };
+	set->places = (struct search_places){ root ? root : "", choose_store(set, options),
+					      options->recorded_until };
 	set->demangle = !options->no_demangle;
 	set->force = options->force;
 	set->kernel = (struct kernel){
@@ -110,14 +117,20 @@ static struct object_key key_of(struct object_set *set, enum object_kind kind,
 		.kind = kind,
 	};
 
-	/* Records made from /proc lack the generation, but a build-id says it all. */
+	/* Copies of one build are one object. */
 	if (!file->build_id.size) {
 		key.inode = file->inode;
-		key.inode_generation = file->inode_generation;
 		key.major = file->major;
 		key.minor = file->minor;
 	}
 	return key;
+}
+
+/* Records that were made from /proc lack the generation, and match any. */
+static bool reuses_inode(const struct file_identity *file, const struct file_identity *known)
+{
+	return !file->build_id.size && file->inode_generation && known->inode_generation &&
+	       file->inode_generation != known->inode_generation;
 }
 
 /* A new object is named after the last part of its path. */
@@ -127,6 +140,10 @@ static struct object_state *find_or_add(struct object_set *set, enum object_kind
 	struct object_key key = key_of(set, kind, file, detail);
 	u32 id = intern(&set->keys, &key, sizeof(key));
 
+	if (id < set->objects.count && reuses_inode(file, &set->objects.items[id]->recorded)) {
+		key.inode_generation = file->inode_generation;
+		id = intern(&set->keys, &key, sizeof(key));
+	}
 	if (id < set->objects.count)
 		return set->objects.items[id];
 
@@ -137,6 +154,7 @@ static struct object_state *find_or_add(struct object_set *set, enum object_kind
 	state->set = set;
 	state->recorded = *file;
 	state->recorded.path = path;
+	state->recorded.hostname = keep(set, file->hostname);
 	vector_push(&set->objects, state);
 	return state;
 }
@@ -157,14 +175,12 @@ struct object *object_set_jit(struct object_set *set, s32 pid)
 	return object;
 }
 
-struct object *object_set_kernel(struct object_set *set, const struct kernel_identity *kernel)
+void object_set_describe_kernel(struct object_set *set, const struct kernel_identity *kernel)
 {
-	struct file_identity file = { .path = KERNEL_PATH };
-	struct object *object = &find_or_add(set, OBJECT_KERNEL, &file, 0)->object;
 	struct kernel_identity *known = &set->kernel.identity;
 
 	if (!known->build_id.size)
-		object->build_id = known->build_id = kernel->build_id;
+		known->build_id = kernel->build_id;
 	if (!known->release)
 		known->release = keep(set, kernel->release);
 	if (!known->hostname)
@@ -173,6 +189,15 @@ struct object *object_set_kernel(struct object_set *set, const struct kernel_ide
 		known->reference_symbol = keep(set, kernel->reference_symbol);
 		known->reference_address = kernel->reference_address;
 	}
+}
+
+struct object *object_set_kernel(struct object_set *set, const struct kernel_identity *kernel)
+{
+	struct file_identity file = { .path = KERNEL_PATH };
+	struct object *object = &find_or_add(set, OBJECT_KERNEL, &file, 0)->object;
+
+	object_set_describe_kernel(set, kernel);
+	object->build_id = set->kernel.identity.build_id;
 	kernel_prepare(&set->kernel);
 	return object;
 }

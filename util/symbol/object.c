@@ -1,4 +1,6 @@
 /* Reads each kind of object's symbols when they are first asked for. */
+#include <unistd.h>
+
 #include "util/base/message.h"
 #include "util/symbol/demangle.h"
 #include "util/symbol/elf-symbols.h"
@@ -63,15 +65,20 @@ static struct error *load_file(struct object_state *state)
 
 static struct error *load_vdso(struct object_state *state)
 {
+	/* A 32-bit process has another one, "[vdso32]". */
+	bool presume_own =
+		!strcmp(state->object.path, "[vdso]") && kernel_is_running(&state->set->kernel);
+
 	TRY(object_files_find_vdso(&state->files, &state->set->places, &state->object.build_id,
-				   kernel_is_running(&state->set->kernel)));
+				   presume_own));
 	read_files(state);
 	return NULL;
 }
 
 static struct error *load_jit(struct object_state *state)
 {
-	AUTO_FREE char *path = xasprintf("%s%s", state->set->places.root, state->object.path);
+	AUTO_FREE char *copy = xasprintf("%s%s", state->set->places.root, state->object.path);
+	const char *path = access(copy, F_OK) ? state->object.path : copy;
 
 	return jit_map_read(path, state->set->force, &state->symbols, &state->jit_map_text);
 }

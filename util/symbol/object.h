@@ -50,6 +50,8 @@ struct symbol_options {
 	bool no_demangle;
 	/* Read a JIT map that belongs to another user. */
 	bool force;
+	/* When the recording was last written, in seconds since 1970, or 0. */
+	s64 recorded_until;
 };
 
 /* What a recording says of one mapped file. */
@@ -61,6 +63,8 @@ struct file_identity {
 	u32 minor;
 	u64 inode;
 	u64 inode_generation;
+	/* Of the recorded machine. */
+	const char *hostname;
 };
 
 /* What a recording says of its kernel. Whatever it does not say is zero or NULL. */
@@ -84,7 +88,9 @@ void object_set_free(struct object_set *set);
 /* Each gives the same object for the same arguments. "[vdso]" is a path like any other. */
 struct object *object_set_file(struct object_set *set, const struct file_identity *file);
 struct object *object_set_jit(struct object_set *set, s32 pid);
-/* There is one kernel; a later call adds what it knows. */
+/* Modules and the vDSO are judged by their kernel. A later call adds what it knows. */
+void object_set_describe_kernel(struct object_set *set, const struct kernel_identity *kernel);
+/* There is one kernel. This describes it too, and starts to read its symbols on a thread. */
 struct object *object_set_kernel(struct object_set *set, const struct kernel_identity *kernel);
 /* `file->path` is the .ko file or "[name]". */
 struct object *object_set_module(struct object_set *set, const struct file_identity *file,
