@@ -117,25 +117,17 @@ static void change_address(struct frame_text *text, u64 address)
 void frame_texts_print_chain(struct frame_texts *texts, struct output *out, u32 style,
 			     struct thread *thread, const struct sample *sample, u32 limit)
 {
-	const struct stack_table *stacks = machine_stacks(texts->machine);
-	stack_id rest = machine_stack(texts->machine, thread, sample);
-	struct words chain = machine_call_chain(texts->machine, sample);
+	const chain_links *chain = machine_chain(texts->machine, thread, sample);
+	size_t count = MIN(chain->count, limit);
 
-	for (u32 i = 0; i < chain.count && limit; i++) {
-		u64 address = words_at(chain, i);
+	for (size_t i = 0; i < count; i++) {
+		struct chain_link link = chain->items[i];
+		struct frame_text *text = find_text(texts, style | FRAME_IN_CHAIN, link.frame);
 
-		if (is_context_marker(address))
-			continue;
-
-		struct stack stack = stack_at(stacks, rest);
-		struct frame_text *text = find_text(texts, style | FRAME_IN_CHAIN, stack.frame);
-
-		if (text->address != address)
-			change_address(text, address);
+		if (text->address != link.address)
+			change_address(text, link.address);
 		output_bytes(out, text->bytes, text->size);
 		if (text->ends_chain)
 			return;
-		rest = stack.callers;
-		limit--;
 	}
 }

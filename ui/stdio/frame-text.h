@@ -50,6 +50,13 @@ struct frame_texts {
 
 void frame_texts_release(struct frame_texts *texts);
 
+/* A profile has more frames than the CPU's cache holds: ask for one well before printing it. */
+static inline void frame_texts_prefetch(const struct frame_texts *texts, u32 style, frame_id frame)
+{
+	if (frame < texts->known[style].count)
+		__builtin_prefetch(texts->known[style].items[frame].bytes);
+}
+
 void frame_texts_print(struct frame_texts *texts, struct output *out, u32 style, frame_id frame);
 /* A line for each of the sample's frames, leaf first, and at most `limit` of them. */
 void frame_texts_print_chain(struct frame_texts *texts, struct output *out, u32 style,

@@ -69,6 +69,7 @@ static struct error *take_sample(void *state, const struct resolved_sample *reso
 	};
 
 	TRY(find_layout(script, line.sample->event, &line.layout));
+	frame_texts_prefetch(&script->printer.frames, line.layout->frame_style, resolved->frame);
 	if (script->options->dump)
 		dump_sample_place(script->out, script->session, resolved);
 	if (line.layout->fields) {

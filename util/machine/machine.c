@@ -3,6 +3,15 @@
 #include "util/machine/chain-cache.h"
 #include "util/machine/mapped-files.h"
 
+#define RECENT_ADDRESSES 4096
+
+struct recent_address {
+	u64 address;
+	/* All else that the frame depends on; never 0. */
+	u64 circumstances;
+	frame_id frame;
+};
+
 struct machine {
 	struct mapped_files files;
 	struct thread_table threads;
@@ -14,7 +23,11 @@ struct machine {
 	struct arena cgroup_paths;
 	/* Scratch space for one call chain. */
 	u64_vector addresses;
-	u32_vector frames;
+	chain_links links;
+	/* Counts the changes to `kernel`, as a process's layout does to its own address space. */
+	u64 kernel_layout;
+	/* By the address's hash; a newcomer takes the place. */
+	struct recent_address recent[RECENT_ADDRESSES];
 };
 
 struct error *machine_new(const struct symbol_options *options, const struct features *features,
@@ -43,8 +56,14 @@ void machine_free(struct machine *machine)
 	map_release(&machine->cgroups);
 	arena_release(&machine->cgroup_paths);
 	vector_release(&machine->addresses);
-	vector_release(&machine->frames);
+	vector_release(&machine->links);
 	free(machine);
+}
+
+static void note_kernel_change(struct machine *machine)
+{
+	machine->kernel_layout++;
+	chain_cache_release(&machine->chains);
 }
 
 static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_record *record)
@@ -53,7 +72,7 @@ static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_r
 		struct mapping mapping = mapped_files_add_kernel(&machine->files, record);
 
 		address_space_map(&machine->kernel, &mapping);
-		chain_cache_release(&machine->chains);
+		note_kernel_change(machine);
 	} else if (cpu_mode != PERF_RECORD_MISC_GUEST_KERNEL) {
 		struct mapping mapping = mapped_files_add_user(&machine->files, record);
 
@@ -70,7 +89,7 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 		address_space_unmap(&machine->kernel, mapping.start, mapping.end);
 	else
 		address_space_map(&machine->kernel, &mapping);
-	chain_cache_release(&machine->chains);
+	note_kernel_change(machine);
 }
 
 void machine_apply(struct machine *machine, const struct record *record)
@@ -162,6 +181,11 @@ frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, 
 			     in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);
 }
 
+static bool is_marker(u64 word)
+{
+	return word >= (u64)PERF_CONTEXT_MAX;
+}
+
 static u8 mode_after(u64 marker, u8 mode)
 {
 	switch (marker) {
@@ -180,27 +204,54 @@ static u8 mode_after(u64 marker, u8 mode)
 	}
 }
 
+/* Callers are few and recur, so most are still in `recent`. */
+static ALWAYS_INLINE frame_id locate_again(struct machine *machine, struct thread *thread,
+					   u8 cpu_mode, u64 address, bool is_return)
+{
+	u64 layout = cpu_mode == PERF_RECORD_MISC_USER ? thread->process->layout
+						       : machine->kernel_layout;
+	u64 circumstances = layout << 8 | cpu_mode << 2 | is_return << 1 | 1;
+	struct recent_address *recent =
+		&machine->recent[hash_mix(circumstances, address) % RECENT_ADDRESSES];
+
+	if (unlikely(recent->address != address || recent->circumstances != circumstances))
+		*recent = (struct recent_address){ address, circumstances,
+						   locate(machine, thread, cpu_mode, address,
+							  is_return) };
+	return recent->frame;
+}
+
+/* `mode` and `is_return` hold for the first of the words. */
+static const chain_links *locate_all(struct machine *machine, struct thread *thread, u8 mode,
+				     bool is_return, struct words words)
+{
+	chain_links *links = &machine->links;
+
+	links->count = 0;
+	for (u32 i = 0; i < words.count; i++) {
+		u64 word = words_at(words, i);
+
+		if (is_marker(word))
+			mode = mode_after(word, mode);
+		else
+			vector_push(links,
+				    (struct chain_link){ word, locate_again(machine, thread, mode,
+									    word, is_return) });
+		/* A context opens with the place where it was interrupted, which is exact. */
+		is_return = !is_marker(word);
+	}
+	return links;
+}
+
 /* `words` are what follows a chain's leaf, which ran in `mode`. */
 static stack_id resolve_callers(struct machine *machine, struct thread *thread, u8 mode,
 				struct words words)
 {
+	const chain_links *links = locate_all(machine, thread, mode, true, words);
 	stack_id stack = STACK_EMPTY;
-	bool is_return = true;
 
-	machine->frames.count = 0;
-	for (u32 i = 0; i < words.count; i++) {
-		u64 word = words_at(words, i);
-
-		if (is_context_marker(word))
-			mode = mode_after(word, mode);
-		else
-			vector_push(&machine->frames,
-				    locate(machine, thread, mode, word, is_return));
-		/* A context opens with the place where it was interrupted, which is exact. */
-		is_return = !is_context_marker(word);
-	}
-	for (size_t i = machine->frames.count; i--;)
-		stack = stack_push(&machine->stacks, stack, machine->frames.items[i]);
+	for (size_t i = links->count; i--;)
+		stack = stack_push(&machine->stacks, stack, links->items[i].frame);
 	return stack;
 }
 
@@ -210,7 +261,7 @@ static stack_id resolve_chain(struct machine *machine, struct thread *thread, st
 	u8 mode = PERF_RECORD_MISC_USER;
 	u32 leaf = 0;
 
-	while (leaf < chain.count && is_context_marker(words_at(chain, leaf)))
+	while (leaf < chain.count && is_marker(words_at(chain, leaf)))
 		mode = mode_after(words_at(chain, leaf++), mode);
 	if (leaf == chain.count)
 		return STACK_EMPTY;
@@ -252,7 +303,7 @@ static struct words join_branch_stack(struct machine *machine, const struct samp
 	return (struct words){ (const u8 *)chain->items, chain->count, false };
 }
 
-struct words machine_call_chain(struct machine *machine, const struct sample *sample)
+static struct words call_chain(struct machine *machine, const struct sample *sample)
 {
 	bool has_call_stack = sample->branches.count && (sample->event->attr.branch_sample_type &
 							 PERF_SAMPLE_BRANCH_CALL_STACK);
@@ -262,5 +313,12 @@ struct words machine_call_chain(struct machine *machine, const struct sample *sa
 
 stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample)
 {
-	return resolve_chain(machine, thread, machine_call_chain(machine, sample));
+	return resolve_chain(machine, thread, call_chain(machine, sample));
+}
+
+const chain_links *machine_chain(struct machine *machine, struct thread *thread,
+				 const struct sample *sample)
+{
+	return locate_all(machine, thread, PERF_RECORD_MISC_USER, false,
+			  call_chain(machine, sample));
 }

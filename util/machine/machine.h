@@ -33,13 +33,18 @@ frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mo
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
 /* The sample's call chain, or STACK_EMPTY if it has none. */
 stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample);
-/*
- * The run-time addresses of that stack's frames, leaf first, among context markers. They are valid
- * until the next call of either function.
- */
-struct words machine_call_chain(struct machine *machine, const struct sample *sample);
 
-static inline bool is_context_marker(u64 word)
-{
-	return word >= (u64)PERF_CONTEXT_MAX;
-}
+struct chain_link {
+	/* Where the frame was in its process. */
+	u64 address;
+	frame_id frame;
+};
+
+typedef VECTOR(struct chain_link) chain_links;
+
+/*
+ * The frames of the same stack, leaf first, for a consumer that visits every one and keeps none.
+ * They are valid until the next call of either function.
+ */
+const chain_links *machine_chain(struct machine *machine, struct thread *thread,
+				 const struct sample *sample);
