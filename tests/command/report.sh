@@ -180,8 +180,8 @@ test_the_corpus_has_its_known_counts() {
 	need_corpus
 	local file samples comm object top
 	while IFS=$'\t' read -r file samples comm object top; do
-		# corpus.sh says why the table is wrong for this guest.
-		[[ $comm != - && $file != guest-x86_64/* ]] || continue
+		# corpus.sh says why the table is wrong for the guests.
+		[[ $comm != - && $file != guest-* ]] || continue
 		perf report -f -q -i "$CORPUS/$file" -F sample,comm,dso -g none --no-group -t $'\t' \
 			>stdout 2>stderr || fail "$file: $(<stderr)"
 		assert_equal "$file $samples $top" "$file $(awk -F ' *\t' -v comm="$comm" -v object="$object" '

@@ -159,11 +159,8 @@ static void print_label(struct table *table, const struct table_column *column,
 			const struct row *row, bool is_last)
 {
 	render_label(table, row->labels[column->index]);
-	if (is_last && column->column.key->ragged)
-		output_string(table->out, output_text(&table->cell));
-	else
-		output_printf(table->out, "%-*.*s", column->width, column->width,
-			      output_text(&table->cell));
+	output_printf(table->out, "%-*.*s", is_last && column->column.key->ragged ? 0 : column->width,
+		      column->width, output_text(&table->cell));
 }
 
 static void print_cells(struct table *table, const struct row *row)
