@@ -14,6 +14,16 @@ static struct error *print_id(struct output *out, struct build_id id, const char
 	return NULL;
 }
 
+static struct error *list_kernel(struct output *out)
+{
+	AUTO(kernel_parts_release) struct kernel_parts parts = { 0 };
+
+	kernel_parts_add_kernel(&parts);
+	kernel_parts_add_modules(&parts);
+	kernel_parts_print(out, &parts);
+	return NULL;
+}
+
 /* Whatever else `path` is, or why it cannot be opened, is for the reader to say. */
 static bool open_elf(const char *path, int *fd)
 {
@@ -45,11 +55,13 @@ static struct error *list_recording(struct invocation *call, const struct sessio
 static struct error *run(struct invocation *call)
 {
 	struct session_options recording = { 0 };
-	bool with_hits = false, kernel = false;
+	bool with_hits = false, kernel = false, kernel_maps = false;
 	const struct option options[] = {
 		INPUT_OPTIONS(&recording.input),
 		OPTION_FLAG('H', "with-hits", &with_hits, "only the binaries that samples lie in"),
 		OPTION_FLAG('k', "kernel", &kernel, "show the running kernel's build-id"),
+		OPTION_FLAG('m', "kernel-maps", &kernel_maps,
+			    "show the running kernel and its modules, with their addresses"),
 		OPTION_VERBOSE,
 	};
 	AUTO_CLOSE int elf = -1;
@@ -58,6 +70,8 @@ static struct error *run(struct invocation *call)
 			      &call->arguments));
 	if (kernel)
 		return print_id(call->out, identify_running_kernel(), "the running kernel");
+	if (kernel_maps)
+		return list_kernel(call->out);
 	if (open_elf(recording.input.path, &elf))
 		return print_id(call->out, identify_file(elf), recording.input.path);
 	return list_recording(call, &recording, with_hits);

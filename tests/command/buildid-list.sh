@@ -54,3 +54,10 @@ test_the_running_kernel_agrees_with_upstream() {
 	perf buildid-list -k >actual
 	assert_same_files expected actual
 }
+
+test_kernel_maps_start_where_kallsyms_says() {
+	local start
+	start=$(awk '$3 == "_text" || $3 == "_stext" { sub(/^0+/, "", $1); print $1; exit }' /proc/kallsyms)
+	perf buildid-list -m >stdout
+	assert_matches stdout "^.{40} +${start:-0} +[0-9a-f]+ \[kernel\.kallsyms\]$"
+}

@@ -12,3 +12,14 @@ void binaries_print(struct output *out, const binary_vector *binaries)
 		output_char(out, '\n');
 	}
 }
+
+void kernel_parts_print(struct output *out, const struct kernel_parts *parts)
+{
+	vector_for_each (part, parts) {
+		output_printf(out, "%-*s %16llx %16llx ", ID_WIDTH,
+			      build_id_format(&part->build_id).text, part->start,
+			      part->start ? part->start + part->size : 0);
+		escape_terminal(out, part->path);
+		output_char(out, '\n');
+	}
+}

@@ -5,10 +5,10 @@
 
 #include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/capture/running-kernel.h"
 #include "util/capture/tasks.h"
 #include "util/symbol/identify.h"
 
-#define KERNEL_PATH "[kernel.kallsyms]"
 /* More than any kernel's code. Its true end lies far down kallsyms, which is slow to read. */
 #define KERNEL_TEXT_BOUND (128ULL << 20)
 #define HOST_KERNEL_PID (-1)
@@ -31,31 +31,6 @@ static char *next_word(char **line)
 	return strsep(line, " \t\n");
 }
 
-static u64 hexadecimal(const char *word)
-{
-	return strtoull(word, NULL, 16);
-}
-
-/* The symbol that opens the kernel's code, which is among the first in kallsyms. */
-static const char *find_kernel_start(u64 *address)
-{
-	FILE *kallsyms = fopen("/proc/kallsyms", "re");
-	AUTO_FREE char *buffer = NULL;
-	const char *found = NULL;
-	size_t size = 0;
-
-	while (kallsyms && !found && getline(&buffer, &size, kallsyms) > 0) {
-		if (text_ends_with(buffer, " _text\n"))
-			found = "_text";
-		else if (text_ends_with(buffer, " _stext\n"))
-			found = "_stext";
-	}
-	if (kallsyms)
-		fclose(kallsyms);
-	*address = found ? hexadecimal(buffer) : 0;
-	return found ? found : "_text";
-}
-
 static void note_build_id(struct features *features, const char *path, struct build_id id)
 {
 	if (id.size)
@@ -68,21 +43,15 @@ static void note_build_id(struct features *features, const char *path, struct bu
 static void synthesize_modules(struct output *out, const struct record_trailer *trailer,
 			       struct features *features, struct mmap_record *kernel)
 {
-	AUTO_FREE char *modules = file_read_value("/proc/modules");
+	AUTO(kernel_parts_release) struct kernel_parts modules = { 0 };
 
-	if (!modules)
-		return;
-
-	struct line_reader lines = line_reader_over(modules);
-
-	for (char *line; (line = line_reader_next(&lines));) {
-		const char *address = strstr(line, " 0x"), *name = next_word(&line);
-		AUTO_FREE char *path = xasprintf("[%s]", name);
+	kernel_parts_add_modules(&modules);
+	vector_for_each (part, &modules) {
 		struct mmap_record module = {
 			.pid = HOST_KERNEL_PID,
-			.length = strtoull(next_word(&line), NULL, 10),
-			.start = address ? hexadecimal(address + 1) : 0,
-			.path = path,
+			.start = part->start,
+			.length = part->size,
+			.path = part->path,
 		};
 
 		if (!module.start)
@@ -90,7 +59,7 @@ static void synthesize_modules(struct output *out, const struct record_trailer *
 		if (module.start > kernel->start)
 			kernel->length = MIN(kernel->length, module.start - kernel->start);
 		encode_mmap(out, PERF_RECORD_MISC_KERNEL, &module, trailer);
-		note_build_id(features, path, identify_loaded_module(name));
+		note_build_id(features, part->path, part->build_id);
 	}
 }
 
@@ -99,7 +68,7 @@ bool synthesize_kernel(struct output *out, const struct event *tracker, struct f
 	AUTO(output_release) struct output modules = { 0 };
 	struct record_trailer trailer = trailer_of(tracker);
 	struct mmap_record kernel = { .pid = HOST_KERNEL_PID };
-	AUTO_FREE char *path = xasprintf(KERNEL_PATH "%s", find_kernel_start(&kernel.start));
+	AUTO_FREE char *path = xasprintf(KERNEL_PATH "%s", running_kernel_start(&kernel.start));
 
 	kernel.path = path;
 	kernel.file_offset = kernel.start;

@@ -1,0 +1,72 @@
+#include "util/capture/running-kernel.h"
+
+#include "util/base/file.h"
+#include "util/symbol/identify.h"
+
+/* Whichever of `names`, which end with NULL, comes first in kallsyms; or NULL. */
+static const char *find_symbol(const char *const *names, u64 *address)
+{
+	FILE *kallsyms = fopen("/proc/kallsyms", "re");
+	AUTO_FREE char *line = NULL;
+	const char *found = NULL;
+	size_t size = 0;
+
+	while (kallsyms && !found && getline(&line, &size, kallsyms) > 0) {
+		const char *space = strrchr(text_trim(line), ' ');
+
+		for (const char *const *name = names; space && *name; name++)
+			if (!strcmp(space + 1, *name))
+				found = *name;
+	}
+	if (kallsyms)
+		fclose(kallsyms);
+	*address = found ? strtoull(line, NULL, 16) : 0;
+	return found;
+}
+
+const char *running_kernel_start(u64 *address)
+{
+	const char *name = find_symbol((const char *[]){ "_text", "_stext", NULL }, address);
+
+	return name ? name : "_text";
+}
+
+void kernel_parts_add_kernel(struct kernel_parts *parts)
+{
+	struct kernel_part kernel = { xstrdup(KERNEL_PATH), .build_id = identify_running_kernel() };
+	u64 end;
+
+	running_kernel_start(&kernel.start);
+	if (find_symbol((const char *[]){ "_etext", NULL }, &end))
+		kernel.size = end - kernel.start;
+	vector_push(parts, kernel);
+}
+
+void kernel_parts_add_modules(struct kernel_parts *parts)
+{
+	AUTO_FREE char *modules = file_read_value("/proc/modules");
+
+	if (!modules)
+		return;
+
+	struct line_reader lines = line_reader_over(modules);
+
+	/* "NAME SIZE USERS DEPENDENTS STATE 0xADDRESS" */
+	for (char *line; (line = line_reader_next(&lines));) {
+		const char *address = strstr(line, " 0x"), *name = strsep(&line, " ");
+
+		vector_push(parts, (struct kernel_part){
+					   .path = xasprintf("[%s]", name),
+					   .start = address ? strtoull(address + 1, NULL, 16) : 0,
+					   .size = line ? strtoull(line, NULL, 10) : 0,
+					   .build_id = identify_loaded_module(name),
+				   });
+	}
+}
+
+void kernel_parts_release(struct kernel_parts *parts)
+{
+	vector_for_each (part, parts)
+		free(part->path);
+	vector_release(parts);
+}

@@ -1,0 +1,29 @@
+/* Where the running kernel and its modules lie. An address that is hidden from this user is 0. */
+#pragma once
+
+#include "util/base/build-id.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/* The symbol that opens the kernel's code, which is among the first in kallsyms. */
+const char *running_kernel_start(u64 *address);
+
+struct kernel_part {
+	/* KERNEL_PATH or "[module]". */
+	char *path;
+	u64 start;
+	u64 size;
+	struct build_id build_id;
+};
+
+/* A vector of parts that it owns. A zeroed one is empty. */
+struct kernel_parts {
+	struct kernel_part *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Slow: the end of the kernel's code lies far down kallsyms. */
+void kernel_parts_add_kernel(struct kernel_parts *parts);
+void kernel_parts_add_modules(struct kernel_parts *parts);
+void kernel_parts_release(struct kernel_parts *parts);
