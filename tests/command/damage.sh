@@ -68,9 +68,37 @@ test_a_cut_pipe_shows_what_precedes_the_cut() {
 	assert_equal "$(wc -l <stdout)" 12
 }
 
+# libtraceevent leaks a few bytes whenever it gives up on a format.
+forgive_format_leaks() {
+	echo leak:tep_parse_format >forgiven
+	export LSAN_OPTIONS=suppressions=$PWD/forgiven:print_suppressions=0
+}
+
+# Copies a recording with tracepoints to perf.data, through a sed script that keeps its length.
+edit_tracing_data() {
+	need_corpus
+	forgive_format_leaks
+	sed "$1" "$CORPUS/guest-x86_64/lock.data" >perf.data
+	! cmp -s perf.data "$CORPUS/guest-x86_64/lock.data" || fail "'$1' changed nothing"
+}
+
+test_a_format_that_crashes_libtraceevent_costs_only_the_formats() {
+	edit_tracing_data 's/REC->flags, "|"/REC->flagz, "|"/'
+	run perf script -F comm
+	assert_status 1
+	assert_matches stderr 'tracing data at offset 0x[0-9a-f]+ holds a damaged format'
+	assert_equal "$(wc -l <stdout)" 96
+}
+
+test_damaged_kernel_strings_are_passed_over() {
+	edit_tracing_data 's/^\(0xffff[0-9a-f]* : "\)./\1\n/'
+	assert_equal "$(perf script -F trace | wc -l)" 96
+}
+
 test_no_damage_to_the_corpus_crashes_or_hangs_a_reader() {
 	need_corpus
 	local files seed file reader
+	forgive_format_leaks
 	export ASAN_OPTIONS=$ASAN_OPTIONS:max_allocation_size_mb=256
 	mapfile -t files < <(tail -n +2 "$CORPUS/expected.tsv" | cut -f 1)
 	# shellcheck disable=SC2086

@@ -1,7 +1,12 @@
 #include "util/event/tracing-data.h"
 
+#include <errno.h>
 #include <event-parse.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "util/base/text.h"
 #include "util/event/raw-sample.h"
 #include "util/event/tracing-data-layout.h"
 
@@ -28,13 +33,32 @@ static void read_formats(struct cursor *in, struct tracing_data *data, const cha
 	}
 }
 
+/* `line` is ADDRESS : "TEXT". */
+static void add_kernel_string(struct tep_handle *tep, const char *line)
+{
+	char *rest;
+	u64 address = strtoull(line, &rest, 16);
+	const char *text = text_after(rest, " : \"");
+
+	if (!text || !text_ends_with(text, "\""))
+		return;
+
+	/* libtraceevent cuts a final \n" off, and looks for it before the start of a short text. */
+	int length = strlen(text) - (text_ends_with(text, "\\n\"") ? 3 : 1);
+	AUTO_FREE char *quoted = xasprintf("\"%.*s\\n\"", length, text);
+
+	tep_register_print_string(tep, quoted, address);
+}
+
 static void read_printk_formats(struct cursor *in, struct tep_handle *tep)
 {
 	u32 size = cursor_u32(in);
 	const char *bytes = (const char *)cursor_bytes(in, size);
 	AUTO_FREE char *text = xstrndup(bytes ? bytes : "", bytes ? size : 0);
+	struct line_reader lines = line_reader_over(text);
 
-	tep_parse_printk_formats(tep, text);
+	for (const char *line; (line = line_reader_next(&lines));)
+		add_kernel_string(tep, line);
 }
 
 static void read_machine(struct cursor *in, struct tep_handle *tep)
@@ -79,6 +103,24 @@ static void read_sections(struct cursor *in, struct tracing_data *data)
 		cursor_skip(in, cursor_u64(in));
 }
 
+/* libtraceevent's parser crashes on some damaged formats, so a child process goes first. */
+static bool parser_survives(struct cursor in, struct tracing_data *data)
+{
+	pid_t child = fork();
+	int status = 0;
+
+	if (!child) {
+		/* Neither a core dump nor last words. */
+		prctl(PR_SET_DUMPABLE, 0);
+		close(STDERR_FILENO);
+		read_sections(&in, data);
+		_exit(0);
+	}
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+	return !status;
+}
+
 struct error *tracing_data_read(struct cursor *in, struct tracing_data **data)
 {
 	OWNED(tracing_data) read = NEW(struct tracing_data);
@@ -90,6 +132,9 @@ struct error *tracing_data_read(struct cursor *in, struct tracing_data **data)
 	read->tep = tep_alloc();
 	if (!read->tep)
 		abort();
+	if (!parser_survives(*in, read))
+		return error_new("the tracing data at offset %#llx holds a damaged format",
+				 cursor_offset(in));
 	read_sections(in, read);
 	in->swapped = was_swapped;
 	TRY(cursor_error(in, "the tracing data"));
