@@ -47,12 +47,14 @@ struct error *elf_file_open(const char *path, struct elf_file **opened)
 	elf_version(EV_CURRENT);
 	file->elf =
 		strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (!read_headers(file) || elf_cntl(file->elf, ELF_C_FDREAD)) {
+	if (!read_headers(file)) {
 		struct error *error = error_new("'%s' is not an ELF file", path);
 
 		error->code = ENOEXEC;
 		return error;
 	}
+	/* Does nothing to a file that is mapped or unpacked already. */
+	elf_cntl(file->elf, ELF_C_FDREAD);
 	*opened = TAKE(file);
 	return NULL;
 }

@@ -123,7 +123,9 @@ struct error *kernel_read_symbols(struct kernel *kernel, struct object_files *fi
 				  struct symbol_table *table)
 {
 	if (kernel->given_vmlinux && !kernel->given_kallsyms) {
-		TRY(object_files_use(files, kernel->given_vmlinux, &kernel->identity.build_id));
+		TRY(error_advise(
+			object_files_use(files, kernel->given_vmlinux, &kernel->identity.build_id),
+			"give --vmlinux the recorded kernel's unstripped file"));
 	} else if (await_kallsyms(kernel)) {
 		kallsyms_read(kernel->kallsyms, NULL, table);
 		return relocate(&kernel->identity, kallsyms_path(kernel->kallsyms), table);

@@ -1,0 +1,77 @@
+#include "util/symbol/demangle.h"
+
+#include "tests/support/unit.h"
+#include "util/base/output.h"
+
+static void assert_demangles(const char *name, bool in_full, const char *expected)
+{
+	AUTO(arena_release) struct arena arena = { 0 };
+
+	assert_string_equal(demangle(&arena, name, in_full), expected);
+}
+
+static void cplusplus_has_parameters_only_in_full(void **state)
+{
+	assert_demangles("_ZNSt6vectorIiSaIiEE9push_backERKi", false,
+			 "std::vector<int, std::allocator<int> >::push_back");
+	assert_demangles("_ZNK1a1bEPKc", true, "a::b(char const*) const");
+}
+
+static void rust_of_both_schemes_loses_its_hash(void **state)
+{
+	assert_demangles("_ZN4core3ptr23drop_in_place$LT$u8$GT$17h0123456789abcdefE", false,
+			 "core::ptr::drop_in_place<u8>");
+	assert_demangles("_RNvNtCs1234_7mycrate3foo3bar", false, "mycrate::foo::bar");
+}
+
+static void d_is_demangled(void **state)
+{
+	assert_demangles("_D3std5stdio4openFiZv", false, "std.stdio.open(int)");
+}
+
+static void stub_and_version_suffixes_are_kept(void **state)
+{
+	assert_demangles("_Znwm@plt", false, "operator new@plt");
+	assert_demangles("_ZN1a1bEv@@LIB_1.2", false, "a::b@@LIB_1.2");
+}
+
+static void other_names_are_left_alone(void **state)
+{
+	static const char *const names[] = {
+		"",	    "i",	"_",	  "_start",
+		"_DYNAMIC", "_Zbroken", "_Reset", "Ljava/lang/String;::length",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		assert_demangles(names[i], false, names[i]);
+}
+
+static void a_name_of_many_kilobytes_is_demangled(void **state)
+{
+	AUTO(output_release) struct output mangled = { 0 }, plain = { 0 };
+
+	output_string(&mangled, "_ZN");
+	for (int i = 0; i < 300; i++) {
+		output_string(&mangled, "20a_namespace_of_depth");
+		output_string(&plain, "a_namespace_of_depth::");
+	}
+	output_string(&mangled, "1fEv");
+	output_string(&plain, "f");
+	assert_demangles(output_text(&mangled), false, output_text(&plain));
+}
+
+static void a_name_that_expands_without_end_stays_mangled(void **state)
+{
+	AUTO(output_release) struct output mangled = { 0 };
+
+	/* Each parameter is a pair of the one before. */
+	output_string(&mangled, "_Z1f1pIiiE");
+	for (const char *id = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"; *id; id++)
+		output_printf(&mangled, "S_IS%c_S%c_E", *id, *id);
+	assert_demangles(output_text(&mangled), true, output_text(&mangled));
+}
+
+RUN_TESTS(TEST(cplusplus_has_parameters_only_in_full), TEST(rust_of_both_schemes_loses_its_hash),
+	  TEST(d_is_demangled), TEST(stub_and_version_suffixes_are_kept),
+	  TEST(other_names_are_left_alone), TEST(a_name_of_many_kilobytes_is_demangled),
+	  TEST(a_name_that_expands_without_end_stays_mangled))
