@@ -37,10 +37,9 @@ static struct error *read_text(const char *path, char **text)
 	struct stat status;
 	size_t size;
 
-	if (stat(path, &status) || S_ISCHR(status.st_mode)) {
-		*text = xstrdup("");
+	*text = xstrdup("");
+	if (stat(path, &status) || S_ISCHR(status.st_mode))
 		return NULL;
-	}
 	/* core.pager is a command, so another user's file is as good as their program. */
 	TRY(file_check_owner(path, &status));
 
@@ -49,6 +48,7 @@ static struct error *read_text(const char *path, char **text)
 	if (fd < 0 || fstat(fd, &status))
 		return error_errno(errno, "cannot open '%s'", path);
 	TRY(file_check_owner(path, &status));
+	free(TAKE(*text));
 	TRY(fd_read_all(fd, path, text, &size));
 	return check_encoding(path, *text, size);
 }

@@ -21,19 +21,19 @@ typedef struct error *option_parser(void *value, const char *text);
 
 struct option {
 	/* Either may be absent. With neither, the row is a heading in the help. */
-	char letter;
 	const char *name;
+	char letter;
+	/* A second spelling, left out of the help. */
+	bool hidden;
+	enum option_argument argument;
 	const char *placeholder;
 	const char *help;
-	enum option_argument argument;
 	option_parser *parse;
 	/* Handles --no-X. Without it, that form is refused. */
 	void (*negate)(void *value);
 	void *value;
 	/* If set, becomes true when the option is used in either form. */
 	bool *given;
-	/* A second spelling, left out of the help. */
-	bool hidden;
 };
 
 /* The words of a command line that are still to be read. They end with a NULL. */
