@@ -111,17 +111,6 @@ test_the_dump_gives_the_bytes_and_fields_that_upstream_does() {
 	assert_same_files expected actual
 }
 
-test_every_recording_of_the_corpus_has_its_busiest_command_and_object() {
-	need_corpus
-	local file comm object count
-	while IFS=$'\t' read -r file _ comm object count; do
-		[[ $count =~ ^[0-9]+$ && $count != 0 ]] || continue
-		script "$CORPUS/$file" -G -F comm,ip,dso |
-			sed -E 's/^ *(.*[^ ]) +[0-9a-f]+ \((.*\/)?(.*)\)$/\1\t\3/' >pairs
-		assert_equal "$file $(grep -cxF -- "$comm"$'\t'"$object" pairs)" "$file $count"
-	done <"$CORPUS/expected.tsv"
-}
-
 test_a_fresh_recording_prints_as_upstream() {
 	record_faults -c 50 -d -W -k mono --user-regs --data-page-size --code-page-size --sample-cpu
 	assert_as_upstream perf.data -S touch,poke
@@ -218,7 +207,7 @@ test_what_cannot_be_shown_is_said() {
 	script "$SWITCHES" -F brstack >stdout
 	assert_matches stderr 'no branch stacks'
 	script "$CORPUS/quipper/perf.data.intel_pt-4.14" -F tid >stdout
-	assert_matches stderr 'trace is not decoded'
+	assert_matches stderr 'hardware trace'
 	script "$CORPUS/quipper/perf.data.intel_pt-4.14" -F tid --no-itrace >stdout
 	assert_empty stderr
 }

@@ -13,10 +13,18 @@
 /* Parsers of call chains tell a sample's first line from its frames by the lack of an indent. */
 static void print_comm(struct field_printer *printer, const struct script_line *line)
 {
-	escape_terminal_padded(printer->out,
-			       machine_string(printer->machine, line->named_thread->comm),
-			       line->layout->has_chain ? 0 : WORD_WIDTH);
-	output_char(printer->out, ' ');
+	struct comm_label *label = &printer->comm_label;
+	u32 comm = line->named_thread->comm;
+	int width = line->layout->has_chain ? 0 : WORD_WIDTH;
+
+	if (!label->text.size || label->comm != comm || label->width != width) {
+		label->comm = comm;
+		label->width = width;
+		output_clear(&label->text);
+		escape_terminal_padded(&label->text, machine_string(printer->machine, comm), width);
+		output_char(&label->text, ' ');
+	}
+	output_bytes(printer->out, label->text.bytes, label->text.size);
 }
 
 static void print_pid(struct field_printer *printer, const struct script_line *line)
@@ -123,8 +131,7 @@ static void print_period(struct field_printer *printer, const struct script_line
 
 static void print_event(struct field_printer *printer, const struct script_line *line)
 {
-	output_string(printer->out, line->layout->event_label);
-	output_string(printer->out, ": ");
+	output_bytes(printer->out, line->layout->event_label.bytes, line->layout->event_label.size);
 }
 
 static void print_trace(struct field_printer *printer, const struct script_line *line)
@@ -339,6 +346,13 @@ const struct script_field script_fields[FIELD_COUNT] = {
 	[FIELD_CODE_PAGE_SIZE] = { "code_page_size", .print = print_code_page_size,
 				   NEEDS(CODE_PAGE_SIZE, "--code-page-size") },
 };
+
+void field_printer_release(struct field_printer *printer)
+{
+	frame_texts_release(&printer->frames);
+	output_release(&printer->comm_label.text);
+	output_release(&printer->scratch);
+}
 
 void script_fields_print(struct field_printer *printer, const struct script_line *line,
 			 field_set fields)

@@ -53,6 +53,12 @@ struct field_style {
 	u32 max_stack;
 };
 
+struct comm_label {
+	u32 comm;
+	int width;
+	struct output text;
+};
+
 /* What the fields of all lines share, and carry from one line to the next. */
 struct field_printer {
 	struct output *out;
@@ -61,11 +67,15 @@ struct field_printer {
 	const struct features *features;
 	const struct arch *arch;
 	struct frame_texts frames;
+	/* The last line's, which is most often the next one's too. */
+	struct comm_label comm_label;
 	u64 time_origin;
 	/* That column is as wide as the widest so far. */
 	size_t data_source_width;
 	struct output scratch;
 };
+
+void field_printer_release(struct field_printer *printer);
 
 /* How one event's lines are made up. */
 struct line_layout {
@@ -73,8 +83,8 @@ struct line_layout {
 	/* What the fields ask of frames. */
 	u32 frame_style;
 	bool has_chain;
-	/* Its name, escaped and padded. */
-	char *event_label;
+	/* The whole of the event field. */
+	struct output event_label;
 };
 
 struct script_line {

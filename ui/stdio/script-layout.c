@@ -194,7 +194,7 @@ static struct error *check_recorded(field_set asked, const struct event *event,
 }
 
 /* Names are right-aligned with the longest. */
-static char *label_event(const struct event *event, const struct event_list *events)
+static struct output label_event(const struct event *event, const struct event_list *events)
 {
 	struct output label = { 0 };
 	size_t width = 0;
@@ -202,7 +202,8 @@ static char *label_event(const struct event *event, const struct event_list *eve
 	vector_for_each (other, events)
 		width = MAX(width, strlen((*other)->name));
 	escape_terminal_padded(&label, event->name, (int)width);
-	return output_take(&label);
+	output_string(&label, ": ");
+	return label;
 }
 
 static field_set choose_fields(const struct field_changes *changes, enum event_kind kind,
@@ -246,5 +247,5 @@ struct error *line_layout_init(struct line_layout *layout, const struct field_re
 
 void line_layout_release(struct line_layout *layout)
 {
-	free(layout->event_label);
+	output_release(&layout->event_label);
 }

@@ -34,8 +34,7 @@ static void script_release(struct script *script)
 	vector_for_each (layout, &script->layouts)
 		line_layout_release(layout);
 	vector_release(&script->layouts);
-	frame_texts_release(&script->printer.frames);
-	output_release(&script->printer.scratch);
+	field_printer_release(&script->printer);
 }
 
 static struct error *lay_out_new_events(struct script *script)

@@ -4,7 +4,6 @@
 #include "util/base/memory.h"
 
 #define FD_BUFFER_SIZE (128UL << 10)
-#define LONGEST_NUMBER sizeof("-18446744073709551615")
 
 struct output output_to_fd(int fd)
 {
@@ -84,61 +83,60 @@ void output_printf(struct output *out, const char *format, ...)
 	va_end(arguments);
 }
 
-static void put_field(struct output *out, const char *text, size_t length, int width)
+void output_padded(struct output *out, const char *text, int width)
 {
+	size_t length = strlen(text);
+
 	output_repeat(out, ' ', width - (s64)length);
 	output_bytes(out, text, length);
 	output_repeat(out, ' ', -(s64)width - (s64)length);
 }
 
-void output_padded(struct output *out, const char *text, int width)
+static ALWAYS_INLINE int count_digits(u64 value, unsigned int base)
 {
-	put_field(out, text, strlen(text), width);
+	int count = 1;
+
+	for (u64 limit = base; limit <= value; limit *= base) {
+		count++;
+		if (limit > U64_MAX / base)
+			break;
+	}
+	return count;
 }
 
-/* Writes backwards from `end`, and returns the first digit. */
-static ALWAYS_INLINE char *format_digits(char *end, u64 value, unsigned int base)
+/* Writes in place, from the right: for so few bytes, memcpy() and memset() cost more than this. */
+static ALWAYS_INLINE void put_number(struct output *out, bool negative, u64 value,
+				     unsigned int base, char padding, int width)
 {
-	do {
-		*--end = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	return end;
+	int digits = count_digits(value, base), length = negative + digits;
+	int size = MAX(length, width);
+	char *field = output_claim(out, size);
+
+	for (int i = size - 1; i >= 0; i--, value /= base)
+		field[i] = (char)(i >= size - digits ? "0123456789abcdef"[value % base] : padding);
+	if (negative)
+		field[size - length] = '-';
+	output_repeat(out, ' ', -(s64)width - length);
 }
 
 void output_unsigned(struct output *out, u64 value, int width)
 {
-	char text[LONGEST_NUMBER], *end = text + sizeof(text);
-	char *start = format_digits(end, value, 10);
-
-	put_field(out, start, end - start, width);
+	put_number(out, false, value, 10, ' ', width);
 }
 
 void output_signed(struct output *out, s64 value, int width)
 {
-	char text[LONGEST_NUMBER], *end = text + sizeof(text);
-	char *start = format_digits(end, value < 0 ? -(u64)value : (u64)value, 10);
-
-	if (value < 0)
-		*--start = '-';
-	put_field(out, start, end - start, width);
+	put_number(out, value < 0, value < 0 ? -(u64)value : (u64)value, 10, ' ', width);
 }
 
 void output_zero_padded(struct output *out, u64 value, int digits)
 {
-	char text[LONGEST_NUMBER], *end = text + sizeof(text);
-	char *start = format_digits(end, value, 10);
-
-	output_repeat(out, '0', digits - (end - start));
-	output_bytes(out, start, end - start);
+	put_number(out, false, value, 10, '0', digits);
 }
 
 void output_hex(struct output *out, u64 value, int width)
 {
-	char text[LONGEST_NUMBER], *end = text + sizeof(text);
-	char *start = format_digits(end, value, 16);
-
-	put_field(out, start, end - start, width);
+	put_number(out, false, value, 16, ' ', width);
 }
 
 void output_color(struct output *out, enum color color)
