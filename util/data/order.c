@@ -87,6 +87,15 @@ const struct block_entry *order_take(struct order *order)
 	return entry;
 }
 
+const struct block_entry *order_peek(const struct order *order, u32 distance)
+{
+	const struct run *first = order->runs.items;
+
+	if (!order->runs.count || first->next + distance >= first->end)
+		return NULL;
+	return &first->block->entries.items[first->next + distance];
+}
+
 void order_release(struct order *order)
 {
 	close_run(order);

@@ -37,4 +37,6 @@ void order_end_round(struct order *order);
 void order_flush(struct order *order);
 /* The next record that may leave, valid until the next call; or NULL. */
 const struct block_entry *order_take(struct order *order);
+/* An entry that is taken after at least `distance` others, or NULL. */
+const struct block_entry *order_peek(const struct order *order, u32 distance);
 void order_release(struct order *order);

@@ -12,6 +12,9 @@
 /* A recording with no rounds is ordered a gigabyte at a time. */
 #define MOST_WAITING_BLOCKS ((1UL << 30) / BLOCK_SIZE)
 
+/* Far enough ahead for a cache miss to be over when that record's turn comes. */
+#define GUESS_DISTANCE 3
+
 struct reader {
 	struct input input;
 	bool file_order;
@@ -281,6 +284,22 @@ struct error *reader_next(struct reader *reader, const struct record **record)
 			return finish(reader);
 		}
 	}
+}
+
+u64 reader_guess_ip(const struct reader *reader)
+{
+	const struct block_entry *entry = order_peek(&reader->order, GUESS_DISTANCE);
+	const struct event *event = reader->record.event;
+	u64 words[3] = { 0 };
+	u16 size;
+
+	if (!entry || !event || reader->input.swapped)
+		return 0;
+	/* Take it for a sample of the same event as the last. */
+	memcpy(&size, entry->bytes + offsetof(struct perf_event_header, size), sizeof(size));
+	if (size >= sizeof(words))
+		memcpy(words, entry->bytes, sizeof(words));
+	return event->attr.sample_type & PERF_SAMPLE_IDENTIFIER ? words[2] : words[1];
 }
 
 const struct event_list *reader_events(const struct reader *reader)

@@ -27,6 +27,9 @@ DEFINE_OWNED(reader);
  */
 struct error *reader_next(struct reader *reader, const struct record **record) MUST_CHECK;
 
+/* For prefetching: what is probably the address of a sample that comes soon. It may be anything. */
+u64 reader_guess_ip(const struct reader *reader);
+
 /* Every event has a name. In a pipe, events and features may still be added while reading. */
 const struct event_list *reader_events(const struct reader *reader);
 const struct features *reader_features(const struct reader *reader);

@@ -3,7 +3,7 @@
 #include "util/machine/chain-cache.h"
 #include "util/machine/mapped-files.h"
 
-#define RECENT_ADDRESSES 4096
+#define RECENT_ADDRESSES 65536
 
 struct recent_address {
 	u64 address;
@@ -167,9 +167,39 @@ static frame_id locate(struct machine *machine, struct thread *thread, u8 cpu_mo
 	return frame_intern(&machine->stacks, &frame);
 }
 
+static size_t recent_slot(u64 address)
+{
+	return hash_mix(0, address) % RECENT_ADDRESSES;
+}
+
+void machine_expect(const struct machine *machine, u64 address)
+{
+	const struct recent_address *recent = &machine->recent[recent_slot(address)];
+
+	/* It may straddle two cache lines. */
+	__builtin_prefetch(&recent->address);
+	__builtin_prefetch(&recent->frame);
+}
+
+/* Addresses recur, so most are still in `recent`. */
+static ALWAYS_INLINE frame_id locate_again(struct machine *machine, struct thread *thread,
+					   u8 cpu_mode, u64 address, bool is_return)
+{
+	u64 layout = cpu_mode == PERF_RECORD_MISC_USER ? thread->process->layout
+						       : machine->kernel_layout;
+	u64 circumstances = layout << 8 | cpu_mode << 2 | is_return << 1 | 1;
+	struct recent_address *recent = &machine->recent[recent_slot(address)];
+
+	if (unlikely(recent->address != address || recent->circumstances != circumstances))
+		*recent = (struct recent_address){ address, circumstances,
+						   locate(machine, thread, cpu_mode, address,
+							  is_return) };
+	return recent->frame;
+}
+
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address)
 {
-	return locate(machine, thread, cpu_mode, address, false);
+	return locate_again(machine, thread, cpu_mode, address, false);
 }
 
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address)
@@ -202,23 +232,6 @@ static u8 mode_after(u64 marker, u8 mode)
 	default:
 		return mode;
 	}
-}
-
-/* Callers are few and recur, so most are still in `recent`. */
-static ALWAYS_INLINE frame_id locate_again(struct machine *machine, struct thread *thread,
-					   u8 cpu_mode, u64 address, bool is_return)
-{
-	u64 layout = cpu_mode == PERF_RECORD_MISC_USER ? thread->process->layout
-						       : machine->kernel_layout;
-	u64 circumstances = layout << 8 | cpu_mode << 2 | is_return << 1 | 1;
-	struct recent_address *recent =
-		&machine->recent[hash_mix(circumstances, address) % RECENT_ADDRESSES];
-
-	if (unlikely(recent->address != address || recent->circumstances != circumstances))
-		*recent = (struct recent_address){ address, circumstances,
-						   locate(machine, thread, cpu_mode, address,
-							  is_return) };
-	return recent->frame;
 }
 
 /* `mode` and `is_return` hold for the first of the words. */

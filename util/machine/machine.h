@@ -29,6 +29,8 @@ struct object_set *machine_objects(struct machine *machine);
 struct stack_table *machine_stacks(struct machine *machine);
 /* `thread` may be NULL for an address in the kernel. */
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
+/* A hint that machine_frame() will soon be asked for `address`. */
+void machine_expect(const struct machine *machine, u64 address);
 /* For an address of unknown mode, such as a branch target or a data address. */
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
 /* The sample's call chain, or STACK_EMPTY if it has none. */

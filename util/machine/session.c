@@ -150,6 +150,7 @@ static struct error *take(struct session *session, const struct consumer *consum
 
 	if (is_sample) {
 		session->samples++;
+		machine_expect(session->machine, reader_guess_ip(session->reader));
 	} else {
 		machine_apply(session->machine, record);
 		count_loss(session, record);

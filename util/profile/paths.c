@@ -126,6 +126,9 @@ static void add_path(struct builder *builder, const struct path_key *key)
 
 static void add_cell(struct builder *builder, const struct profile_cell *cell)
 {
+	if (!cell->tally.samples)
+		return;
+
 	struct path_set *set = builder->set;
 	struct path_key key = {
 		.context = cell->key.context,
@@ -167,10 +170,10 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 	(void)vector_extend(&set->hidden, reader_events(profile->session->reader)->count);
 	link_stacks(&builder, machine_stacks(profile->session->machine));
 	vector_for_each (cell, &profile->first_cells)
-		if (cell->tally.samples)
-			add_cell(&builder, cell);
+		add_cell(&builder, cell);
 	vector_for_each (cell, &profile->further_cells)
 		add_cell(&builder, cell);
+	add_cell(&builder, &profile->latest);
 }
 
 struct tally path_set_total(const struct path_set *set, const struct event *event)

@@ -60,17 +60,22 @@ static u32 intern_context(struct profile *profile, const struct resolved_sample 
 	return profile->last_context_id;
 }
 
-static struct profile_cell *find_cell(struct profile *profile, struct cell_key key)
+static struct profile_cell *first_cell(struct profile *profile, const struct cell_key *key)
 {
-	struct profile_cell *cell = vector_slot(
-		&profile->first_cells, profile->traits & TRAIT_STACK ? key.stack : key.frame);
+	return vector_slot(&profile->first_cells,
+			   profile->traits & TRAIT_STACK ? key->stack : key->frame);
+}
 
-	if (unlikely(cell->tally.samples && (cell->key.context != key.context ||
-					     cell->key.frame != key.frame)))
+static void merge_latest(struct profile *profile)
+{
+	const struct cell_key *key = &profile->latest.key;
+	struct profile_cell *cell = first_cell(profile, key);
+
+	if (unlikely(cell->tally.samples && memcmp(&cell->key, key, sizeof(*key))))
 		cell = vector_slot(&profile->further_cells,
-				   intern(&profile->further_keys, &key, sizeof(key)));
-	cell->key = key;
-	return cell;
+				   intern(&profile->further_keys, key, sizeof(*key)));
+	cell->key = *key;
+	tally_add(&cell->tally, profile->latest.tally);
 }
 
 void profile_add(struct profile *profile, const struct resolved_sample *resolved)
@@ -88,7 +93,10 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 
 	if (profile->traits & TRAIT_STACK)
 		key.stack = machine_stack(session->machine, resolved->thread, sample);
-	tally_add(&find_cell(profile, key)->tally, weight);
+	if (likely(profile->latest.tally.samples))
+		merge_latest(profile);
+	profile->latest = (struct profile_cell){ key, weight };
+	__builtin_prefetch(first_cell(profile, &key));
 }
 
 struct tally profile_total(const struct profile *profile, const struct event *event)

@@ -1,7 +1,7 @@
 /*
  * A profile is samples added up by all that tells them apart: their context, their frame and their
- * stack. It holds ids and no names, so adding a sample is at most one hash and one add, and its size
- * follows the distinct stacks and not the samples.
+ * stack. It holds ids and no names, so adding a sample is at most one hash and one add, and its
+ * size follows the distinct stacks and not the samples.
  */
 #pragma once
 
@@ -67,6 +67,8 @@ struct profile {
 	cell_vector first_cells;
 	cell_vector further_cells;
 	struct intern_table further_keys;
+	/* The last sample is a cell of its own, while the one that it will join is fetched. */
+	struct profile_cell latest;
 	/* By event: every sample, even those of threads that the filter rejects. */
 	VECTOR(struct tally) totals;
 	struct string_pool traces;
