@@ -60,7 +60,7 @@ static bool evaluate(const struct raw_sample *sample, const struct tep_print_arg
 		*value = strtoull(arg->atom.atom, NULL, 0);
 		return true;
 	case TEP_PRINT_FIELD:
-		field = tep_find_any_field((struct tep_event *)sample->format, arg->field.name);
+		field = tep_find_any_field(sample->format, arg->field.name);
 		*value = field ? field_value(sample, field) : 0;
 		return field;
 	case TEP_PRINT_DYNAMIC_ARRAY_LEN:

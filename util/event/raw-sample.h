@@ -10,7 +10,7 @@ struct tep_event;
 
 /* The bytes of one tracepoint hit. */
 struct raw_sample {
-	const struct tep_event *format;
+	struct tep_event *format;
 	const u8 *bytes;
 	u32 size;
 };

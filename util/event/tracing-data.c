@@ -1,14 +1,11 @@
 #include "util/event/tracing-data.h"
 
-#include <errno.h>
 #include <event-parse.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "util/base/text.h"
 #include "util/event/raw-sample.h"
 #include "util/event/tracing-data-layout.h"
+#include "util/event/trial.h"
 
 struct tracing_data {
 	struct tep_handle *tep;
@@ -103,42 +100,40 @@ static void read_sections(struct cursor *in, struct tracing_data *data)
 		cursor_skip(in, cursor_u64(in));
 }
 
-/* libtraceevent's parser crashes on some damaged formats, so a child process goes first. */
-static bool parser_survives(struct cursor in, struct tracing_data *data)
+static struct tracing_data *parse(struct cursor *in)
 {
-	pid_t child = fork();
-	int status = 0;
+	struct tracing_data *data = NEW(struct tracing_data);
+	bool was_swapped = in->swapped;
 
-	if (!child) {
-		/* Neither a core dump nor last words. */
-		prctl(PR_SET_DUMPABLE, 0);
-		close(STDERR_FILENO);
-		read_sections(&in, data);
-		_exit(0);
-	}
-	if (child > 0)
-		TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-	return !status;
+	tep_set_loglevel(TEP_LOG_NONE);
+	trace_seq_init(&data->text);
+	data->padded = xcalloc(1, UINT16_MAX + RAW_SAMPLE_SLACK);
+	data->tep = tep_alloc();
+	if (!data->tep)
+		abort();
+	read_sections(in, data);
+	in->swapped = was_swapped;
+	return data;
+}
+
+static void parse_and_discard(void *in)
+{
+	tracing_data_free(parse(in));
 }
 
 struct error *tracing_data_read(struct cursor *in, struct tracing_data **data)
 {
-	OWNED(tracing_data) read = NEW(struct tracing_data);
-	bool was_swapped = in->swapped;
+	bool survived = false;
 
-	tep_set_loglevel(TEP_LOG_NONE);
-	trace_seq_init(&read->text);
-	read->padded = xcalloc(1, UINT16_MAX + RAW_SAMPLE_SLACK);
-	read->tep = tep_alloc();
-	if (!read->tep)
-		abort();
-	if (!parser_survives(*in, read))
+	TRY(error_wrap(trial_run(parse_and_discard, in, &survived), "reading the tracing data"));
+	if (!survived)
 		return error_new("the tracing data at offset %#llx holds a damaged format",
 				 cursor_offset(in));
-	read_sections(in, read);
-	in->swapped = was_swapped;
+
+	OWNED(tracing_data) parsed = parse(in);
+
 	TRY(cursor_error(in, "the tracing data"));
-	*data = TAKE(read);
+	*data = TAKE(parsed);
 	return NULL;
 }
 
@@ -187,13 +182,15 @@ static bool is_of_format(const struct raw_sample *sample)
 static void print_sample(struct tracing_data *data, const struct raw_sample *sample)
 {
 	struct tep_record record = { .data = data->padded, .size = (int)sample->size };
+	int flags = sample->format->flags;
 
 	memcpy(data->padded, sample->bytes, sample->size);
 	trace_seq_reset(&data->text);
-	if (sample->format->flags & TEP_EVENT_FL_FAILED || raw_sample_is_printable(sample))
-		tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO);
-	else
-		tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO_RAW);
+	/* Of a failed format only the fields are printed. TEP_PRINT_INFO_RAW still obeys widths. */
+	if (!(flags & TEP_EVENT_FL_FAILED) && !raw_sample_is_printable(sample))
+		sample->format->flags |= TEP_EVENT_FL_FAILED;
+	tep_print_event(data->tep, &data->text, &record, "%s", TEP_PRINT_INFO);
+	sample->format->flags = flags;
 	memset(data->padded, 0, sample->size);
 }
 
