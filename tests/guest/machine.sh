@@ -14,6 +14,8 @@ PROGRAMS=(bash coreutils diffutils findutils grep sed mawk util-linux gzip linux
 
 CACHE=$(realpath -m "${PERF_GUEST_CACHE:-$ROOT/build/guest-cache}")
 TIME_LIMIT=${PERF_GUEST_TIME_LIMIT:-420}
+# The timer check fails when the host is busy.
+KERNEL_OPTIONS='quiet panic=-1 cryptomgr.notests no_timer_check'
 
 # select_guest ARCH WORK: WORK is an empty folder, whose `share` the guest can write to.
 select_guest() {
@@ -92,7 +94,7 @@ boot() {
 		-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
 		-virtfs "local,path=$SHARE,mount_tag=share,security_model=none" \
 		-kernel "$(<"$WORK/kernel")/vmlinuz" -initrd "$WORK/initrd" \
-		-append "console=$CONSOLE quiet panic=-1 cryptomgr.notests" </dev/null >"$WORK/qemu" 2>&1 &
+		-append "console=$CONSOLE $KERNEL_OPTIONS" </dev/null >"$WORK/qemu" 2>&1 &
 	local qemu=$!
 	# shellcheck disable=SC2064
 	trap "kill $qemu; exit 130" INT TERM
