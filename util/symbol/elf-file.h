@@ -27,7 +27,7 @@ struct elf_section {
 };
 
 /* A compressed kernel module is unpacked. The error's code is ENOEXEC if the file is not ELF. */
-struct error *elf_file_open(const char *path, struct elf_file **file) MUST_CHECK;
+struct error *elf_file_open(const char *path, struct elf_file **opened) MUST_CHECK;
 /* A copy of this process's vDSO, or NULL if it has none. */
 struct elf_file *elf_file_own_vdso(void);
 void elf_file_free(struct elf_file *file);

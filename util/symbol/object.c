@@ -136,17 +136,6 @@ const struct symbol *object_find_symbol(struct object *object, u64 position)
 	return stub ? stub : symbol_table_find(&state->symbols, position);
 }
 
-u64 object_address(struct object *object, u64 position)
-{
-	if (object->kind != OBJECT_FILE && object->kind != OBJECT_VDSO)
-		return position;
-
-	const struct elf_file *binary = loaded_state_of(object)->files.binary;
-	u64 address;
-
-	return binary && elf_file_address_of(binary, position, &address) ? address : position;
-}
-
 const char *symbol_name(struct object *object, const struct symbol *symbol)
 {
 	struct object_set *set = state_of(object)->set;

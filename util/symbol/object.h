@@ -81,7 +81,7 @@ struct kernel_identity {
 struct object_set;
 
 /* Fails if a file that the options name cannot be read. */
-struct error *object_set_new(const struct symbol_options *options, struct object_set **set)
+struct error *object_set_new(const struct symbol_options *options, struct object_set **made)
 	MUST_CHECK;
 void object_set_free(struct object_set *set);
 
@@ -100,7 +100,5 @@ struct object *object_set_ksymbol(struct object_set *set, const char *name, u64 
 
 /* The symbol that holds `position`, or NULL. It lives as long as the set. */
 const struct symbol *object_find_symbol(struct object *object, u64 position);
-/* The address that objdump shows for a place in a file or the vDSO; else `position` itself. */
-u64 object_address(struct object *object, u64 position);
 /* Demangled unless the options say otherwise, and not escaped. */
 const char *symbol_name(struct object *object, const struct symbol *symbol);

@@ -22,17 +22,18 @@ static const char *name_of_table(struct file_identity identity)
 	AUTO_FREE char *path = realpath("program", NULL);
 	OWNED(elf_file) file = NULL;
 	struct elf_section rodata;
+	u64 address;
 	OBJECT_SET(set, .store = "none");
 
 	assert_ok(elf_file_open(path, &file));
 	assert_true(elf_file_section_named(file, ".rodata", &rodata));
+	assert_true(elf_file_address_of(file, rodata.header.sh_offset, &address));
+	assert_int_equal(address, 0x503000);
 	identity.path = path;
 
 	struct object *object = object_set_file(set, &identity);
 
 	snprintf(name, sizeof(name), "%s", name_at(object, rodata.header.sh_offset + 63));
-	if (*name)
-		assert_int_equal(object_address(object, rodata.header.sh_offset), 0x503000);
 	return name;
 }
 
