@@ -9,8 +9,8 @@ struct generic_event {
 	/* A second spelling, or NULL. */
 	const char *alias;
 	const char *description;
-	u32 type;
 	u64 config;
+	u32 type;
 	enum tool_event tool;
 };
 

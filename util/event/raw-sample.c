@@ -158,7 +158,7 @@ static bool conversion_is_safe(const struct raw_sample *sample, const char **tex
 			return false;
 		if (**text != '*')
 			continue;
-		if (!is_safe(sample, *arg, 0) || !is_at_most(sample, *arg, LARGEST_SAMPLE))
+		if (!*arg || !is_safe(sample, *arg, 0) || !is_at_most(sample, *arg, LARGEST_SAMPLE))
 			return false;
 		*arg = (*arg)->next;
 	}

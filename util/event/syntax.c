@@ -151,7 +151,9 @@ static struct error *read_event(struct scanner *in, struct event_syntax *event)
 {
 	const char *start = in->next;
 
-	TRY(read_word(in, "an event", &event->name));
+	event->name = take_word(in, PUNCTUATION);
+	if (!event->name.text)
+		return expected(in, "an event");
 	if (take(in, ':')) {
 		if (!strcmp(event->name.text, "mem"))
 			TRY(read_breakpoint(in, event));
