@@ -162,7 +162,6 @@ static void settle_printer(struct stat_settings *settings, struct output *out)
 	printer->locale = newlocale(LC_NUMERIC_MASK, "", 0);
 	if (printer->separator && !strcmp(printer->separator, "\\t"))
 		printer->separator = "\t";
-	out->color = isatty(out->fd);
 	if (settings->path && !printer->json)
 		output_printf(out, "# started on %s\n", ctime(&(time_t){ time(NULL) }));
 }
@@ -193,6 +192,8 @@ static struct error *count_and_print(struct stat_settings *settings, struct invo
 
 	AUTO(output_release) struct output out = output_to_fd(file < 0 ? settings->log_fd : file);
 
+	/* A bad setting was reported when stdout got its colours. */
+	error_free(choose_colors(&out, call->config));
 	settle_printer(settings, &out);
 	TRY(counting_run(&settings->counting, &settings->target, &consumer, &outcome));
 	call->exit_status = outcome.exit_status;

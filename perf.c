@@ -159,7 +159,7 @@ static struct error *dispatch(struct invocation *call, struct config *config,
 	config_load(config);
 	choose_store(config, global->buildid_dir);
 	choose_pager(call, global, command->name);
-	invocation_choose_colors(call);
+	message_error_as_warning(choose_colors(call->out, call->config));
 	return command->run(call);
 }
 

@@ -70,3 +70,13 @@ build_workload() {
 	shift
 	cc -O2 -g -pthread -D_GNU_SOURCE -o "$name" "$ROOT/tests/workloads/$name.c" "$@"
 }
+
+# wait_until COMMAND...
+wait_until() {
+	local tries
+	for ((tries = 0; tries < 600; tries++)); do
+		"$@" >/dev/null 2>&1 && return
+		sleep 0.05
+	done
+	fail "never happened: $*"
+}

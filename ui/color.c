@@ -29,11 +29,12 @@ static bool shows_color(int fd)
 	return isatty(fd) && !(no_color && *no_color) && terminal && strcmp(terminal, "dumb");
 }
 
-void invocation_choose_colors(struct invocation *call)
+struct error *choose_colors(struct output *out, const struct config *config)
 {
 	enum color_choice choice = COLOR_ON_TERMINAL;
+	struct error *error = config_apply(config, "color.ui", parse_choice, &choice);
 
-	message_error_as_warning(config_apply(call->config, "color.ui", parse_choice, &choice));
-	call->out->color = choice == COLOR_ALWAYS ||
-			   (choice == COLOR_ON_TERMINAL && shows_color(STDOUT_FILENO));
+	out->color =
+		choice == COLOR_ALWAYS || (choice == COLOR_ON_TERMINAL && shows_color(out->fd));
+	return error;
 }

@@ -34,7 +34,7 @@ struct command {
 };
 
 /* Colours `out` on a terminal, unless color.ui or $NO_COLOR says otherwise. */
-void invocation_choose_colors(struct invocation *call);
+struct error *choose_colors(struct output *out, const struct config *config) MUST_CHECK;
 /* Sends stdout through the pager, if it is a terminal. Call it just before printing. */
 void invocation_page(struct invocation *call);
 /* Waits for the user to leave the pager. False if it could not be run, which the shell has said. */

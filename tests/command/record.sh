@@ -9,16 +9,6 @@ record_faults() {
 	perf record -q -e page-faults:u -c 1 "$@"
 }
 
-# wait_until COMMAND...
-wait_until() {
-	local tries
-	for ((tries = 0; tries < 600; tries++)); do
-		"$@" >/dev/null 2>&1 && return
-		sleep 0.05
-	done
-	fail "never happened: $*"
-}
-
 has_samples_in() { (($(samples_in "$1") > 0)); }
 
 start_spinners() {

@@ -127,8 +127,11 @@ static void print_rows(const struct count_view *view)
 static void print_subject(struct output *out, const struct target *target, char *const *workload)
 {
 	if (target->pids.count || target->tids.count) {
-		output_string(out, target->pids.count ? "process id '" : "thread id '");
-		id_set_print(out, target->pids.count ? &target->pids : &target->tids);
+		const struct id_set *ids = target->pids.count ? &target->pids : &target->tids;
+
+		output_string(out, target->pids.count ? "process id " : "thread id ");
+		vector_for_each (id, ids)
+			output_printf(out, "%c%d", id == ids->items ? '\'' : ',', *id);
 	} else if (target->user) {
 		output_string(out, "user '");
 		escape_terminal(out, target->user);

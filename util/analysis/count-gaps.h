@@ -13,5 +13,15 @@ enum count_gap {
 
 /* A mask of the gaps in a table. */
 unsigned int count_gaps(const struct count_table *table);
-/* Whether the workload used much CPU time in the last period that its counters did not see. */
-bool workload_escaped(const struct period *period, u64 longest_time_enabled);
+
+/* The kernel takes the counters off a task that gains privileges, and tells nobody. */
+enum escape {
+	ESCAPED_NOT,
+	ESCAPED_MOSTLY,
+	ESCAPED_WHOLLY
+};
+
+/* One more counter on a held workload, which shows that; or -1 if the set counts no workload. */
+int witness_open(const struct counter_set *set);
+/* `period` is that of the whole run. */
+enum escape witness_ask(int witness, const struct period *period);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "util/analysis/count-gaps.h"
+#include "util/base/file.h"
 #include "util/base/message.h"
 
 /* What lasts from the first run to the last. */
@@ -19,6 +20,7 @@ struct counting {
 struct run {
 	struct scope scope;
 	struct counter_set counters;
+	int witness;
 	/* As they stood when the period began: each counter in turn, and the time measured. */
 	VECTOR(struct reading) readings;
 	u64 time_measured;
@@ -28,6 +30,7 @@ static void run_release(struct run *run)
 {
 	counter_set_release(&run->counters);
 	scope_release(&run->scope);
+	close_at(&run->witness);
 	vector_release(&run->readings);
 }
 
@@ -56,6 +59,7 @@ static struct error *open_counters(struct counting *counting, struct run *run)
 
 	TRY(scope_init(&run->scope, counting->target, counting->supervisor.workload.pid));
 	TRY(counter_set_open(&run->counters, counting->target->events, &run->scope, options));
+	run->witness = witness_open(&run->counters);
 	if (!counting->table.target) {
 		count_table_init(&counting->table, &run->counters, counting->options->counts);
 		explain_refusals(&run->counters);
@@ -111,25 +115,23 @@ static struct period period_of_run(const struct counting *counting, u64 elapsed)
 	};
 }
 
-/* The kernel takes the counters off a task that gains privileges, and tells nobody. */
-static void check_for_escape(struct counting *counting, const struct run *run)
+/* Returns whether the workload was counted at all. */
+static bool check_for_escape(struct counting *counting, const struct run *run)
 {
-	const struct supervisor_options *options = &counting->options->supervisor;
+	const struct supervisor *supervisor = &counting->supervisor;
 	struct period period = period_of_run(counting, 0);
-	u64 longest = 0;
+	enum escape escape =
+		supervisor->was_stopped ? ESCAPED_NOT : witness_ask(run->witness, &period);
 
-	if (!target_is_workload(counting->target) || counting->target->no_inherit ||
-	    options->schedule.starts_disabled || options->control || !run->readings.count ||
-	    counting->warned_of_escape)
-		return;
-	vector_for_each (reading, &run->readings)
-		longest = MAX(longest, reading->time_enabled);
-	counting->warned_of_escape = workload_escaped(&period, longest);
-	if (counting->warned_of_escape)
-		message_warning("%s of '%s' was not counted: the kernel drops the counters of a "
-				"program that is setuid, setgid or has file capabilities; "
-				"run perf as the user that it becomes, or with -a",
-				longest ? "much" : "all", options->workload[0]);
+	if (escape && !counting->warned_of_escape) {
+		counting->warned_of_escape = true;
+		message_warning(
+			"%s'%s' was not counted: the kernel drops the counters of a program "
+			"that is setuid, setgid or has file capabilities; run perf as the "
+			"user that it becomes, or with -a",
+			escape == ESCAPED_MOSTLY ? "much of " : "", supervisor->workload.words[0]);
+	}
+	return escape != ESCAPED_WHOLLY;
 }
 
 static struct error *end_interval(struct counting *counting, struct run *run)
@@ -160,6 +162,7 @@ static struct error *count_intervals(struct counting *counting, struct run *run)
 		TRY(end_interval(counting, run));
 	}
 	supervisor_finish(supervisor);
+	check_for_escape(counting, run);
 	return NULL;
 }
 
@@ -176,24 +179,22 @@ static void count_whole_run(struct counting *counting, struct run *run)
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (supervisor->was_stopped && counting->table.elapsed.count)
 		return;
-	read_counters(counting, run);
+	if (check_for_escape(counting, run))
+		read_counters(counting, run);
 	count_table_end_period(&counting->table, period_of_run(counting, elapsed));
 }
 
 static struct error *run_once(struct counting *counting)
 {
-	AUTO(run_release) struct run run = { 0 };
+	AUTO(run_release) struct run run = { .witness = -1 };
 
 	if (counting->options->sync)
 		sync();
 	TRY(open_counters(counting, &run));
 	TRY(supervisor_start(&counting->supervisor, &run.counters));
 	if (counting->options->interval)
-		TRY(count_intervals(counting, &run));
-	else
-		count_whole_run(counting, &run);
-	if (!counting->supervisor.was_stopped)
-		check_for_escape(counting, &run);
+		return count_intervals(counting, &run);
+	count_whole_run(counting, &run);
 	return NULL;
 }
 
