@@ -5,7 +5,8 @@
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
 	/* clang-format off */
-	"AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP", "IP", "FLAGS", "CS", "SS", "DS", "ES", "FS", "GS",
+	"AX", "BX", "CX", "DX", "SI", "DI", "BP", "SP",
+	"IP", "FLAGS", "CS", "SS", "DS", "ES", "FS", "GS",
 	"R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15",
 	/* Each of these takes two words. Only PEBS samples them. */
 	[32] = "XMM0", "XMM0", "XMM1", "XMM1", "XMM2", "XMM2", "XMM3", "XMM3",
