@@ -76,7 +76,7 @@ static inline struct error *read_ips(u64_vector *ips)
 static inline void assert_words(struct words words, struct word_list expected)
 {
 	assert_int_equal(words.count, expected.count);
-	for (u32 i = 0; i < words.count && i < expected.count; i++)
+	for (u32 i = 0; words.bytes && i < MIN(words.count, expected.count); i++)
 		assert_int_equal(words_at(words, i), expected.items[i]);
 }
 

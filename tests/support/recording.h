@@ -96,7 +96,7 @@ struct record_fields {
 #define add_record(recording, kind, ...) \
 	recording_add(recording, &(struct record_fields){ .type = PERF_RECORD_##kind, __VA_ARGS__ })
 
-void recording_add(struct recording *recording, const struct record_fields *fields);
+void recording_add(struct recording *recording, const struct record_fields *given);
 /* One of perf's own records, which have no trailer. */
 void recording_add_own(struct recording *recording, u32 type, struct word_list body);
 void recording_end_round(struct recording *recording);

@@ -17,7 +17,7 @@ struct reader_options {
 };
 
 /* Reads the header. Of a pipe, that is all before the first record from the kernel. */
-struct error *reader_open(const struct reader_options *options, struct reader **reader) MUST_CHECK;
+struct error *reader_open(const struct reader_options *options, struct reader **result) MUST_CHECK;
 void reader_free(struct reader *reader);
 DEFINE_OWNED(reader);
 

@@ -11,7 +11,7 @@ struct writer;
 
 /* Writes all that precedes the data. Its arguments must outlive it. Level 0 is no compression. */
 struct error *writer_start(const struct destination *destination, const struct event_list *events,
-			   struct features *features, int compression_level, struct writer **writer)
+			   struct features *features, int compression_level, struct writer **result)
 	MUST_CHECK;
 void writer_free(struct writer *writer);
 

@@ -12,7 +12,7 @@ struct machine;
 
 /* `features` must outlive the machine. */
 struct error *machine_new(const struct symbol_options *options, const struct features *features,
-			  struct machine **machine) MUST_CHECK;
+			  struct machine **result) MUST_CHECK;
 void machine_free(struct machine *machine);
 
 /* Takes in a record that is not a sample. */

@@ -70,7 +70,7 @@ struct session {
 };
 
 /* `options` must outlive the session. */
-struct error *session_open(const struct session_options *options, struct session **session)
+struct error *session_open(const struct session_options *options, struct session **result)
 	MUST_CHECK;
 void session_free(struct session *session);
 DEFINE_OWNED(session);
