@@ -27,12 +27,9 @@ static void settings_release(struct settings *settings)
 static struct error *parse_percent_limit(void *value, const char *text)
 {
 	struct settings *settings = value;
-	double *limit = &settings->table.percent_limit;
 
-	TRY(parse_double(text, limit));
-	if (*limit < 0 || *limit > 100)
-		return error_new("'%s' is not a percentage from 0 to 100", text);
-	settings->report.call_graph.threshold = *limit;
+	TRY(parse_percent(text, &settings->table.percent_limit));
+	settings->report.call_graph.threshold = settings->table.percent_limit;
 	return NULL;
 }
 
@@ -131,6 +128,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		SYMBOL_OPTIONS(&settings->session.symbols),
 		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
 			      option_set_flag, "name code in kernel modules (always done)"),
+		OPTION_CUSTOM(0, "no-inline", &settings->implied, NULL, ARGUMENT_NONE,
+			      option_set_flag, "do not show inlined functions (always so)"),
 
 		OPTION_HEADING("Output"),
 		OPTION_CUSTOM(0, "stdio", &settings->implied, NULL, ARGUMENT_NONE, option_set_flag,

@@ -4,9 +4,8 @@
 # record_split [OPTION...]: one sample for each page fault, in perf.data.
 record_split() {
 	need_perf_events
-	need_upstream
 	build_workload report-split -O0
-	upstream record -q -N -m 4M -e faults:u -c 1 "$@" -o perf.data ./report-split
+	perf record -q -e faults:u -c 1 "$@" -o perf.data ./report-split
 }
 
 # The report's rows and chains, with single spaces and nothing else around them.
@@ -27,6 +26,7 @@ comparable() {
 }
 
 assert_as_upstream() {
+	need_upstream
 	upstream report -f --stdio "$@" 2>/dev/null | comparable >expected
 	perf report -f --stdio "$@" 2>/dev/null | comparable >actual
 	diff -u expected actual >.diff || fail "report $* differs: $(head -n 30 .diff)"
@@ -99,6 +99,15 @@ test_filters_pick_threads() {
 	assert_matches stderr 'none of the [0-9]+ samples .* passes the filters'
 }
 
+test_thread_counts_are_those_that_were_recorded() {
+	need_perf_events
+	build_workload report-split -O0
+	perf record -q -s -e faults:u -c 1000 ./report-split
+	perf report -T >stdout
+	assert_matches stdout '^# +PID +TID +faults:u$'
+	assert_matches stdout '^ +[0-9]+ +[0-9]+ +(40|10)[0-9][0-9]$'
+}
+
 test_a_list_of_names_may_be_a_file_as_any_editor_saves_it() {
 	record_split
 	printf '\xef\xbb\xbftouch \r\n\r\npoke' >names
@@ -154,7 +163,6 @@ test_call_graphs_agree_with_upstream() {
 
 test_groups_and_tracepoints_agree_with_upstream() {
 	need_corpus
-	need_upstream
 	assert_as_upstream -i "$CORPUS/guest-arm64/group-read.data" -s comm -n
 	assert_as_upstream -i "$CORPUS/quipper/perf.data.lost_samples-4.4" -s comm,dso --group
 	assert_as_upstream -i "$CORPUS/guest-x86_64/sched.data" -s comm
@@ -162,7 +170,6 @@ test_groups_and_tracepoints_agree_with_upstream() {
 
 test_headers_agree_with_upstream() {
 	need_corpus
-	need_upstream
 	local file
 	for file in quipper/perf.data.{hybrid_topology,numatopology-3.2} guest-arm64/group-read.data; do
 		assert_as_upstream -i "$CORPUS/$file" --header-only -I
@@ -171,7 +178,6 @@ test_headers_agree_with_upstream() {
 
 test_stats_agree_with_upstream() {
 	need_corpus
-	need_upstream
 	assert_as_upstream -i "$CORPUS/quipper/perf.data.lost_samples-4.4" --stats
 	assert_as_upstream -i "$CORPUS/guest-arm64/group-read.data" --stats
 }
@@ -221,6 +227,7 @@ test_bad_requests_are_refused_with_the_cause() {
 	assert_refused "did you mean 'fractal'" report -g fractl
 	assert_refused 'record with --sample-cpu' report -C 0
 	assert_refused 'not a percentage' report --percent-limit 101
+	assert_refused 'not a percentage' report -g graph,1e300
 	assert_refused 'cannot part columns' report -t .
 	assert_refused 'longer than 0' report --time-quantum 0
 	assert_refused 'needs --parent' report -x

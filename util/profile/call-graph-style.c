@@ -52,6 +52,14 @@ static struct error *apply_word(struct call_graph_style *style, const char *text
 	return suggestion_advise(&suggestion, error_new("unknown call graph option '%s'", text));
 }
 
+struct error *parse_percent(const char *text, double *percent)
+{
+	TRY(parse_double(text, percent));
+	if (*percent >= 0 && *percent <= 100)
+		return NULL;
+	return error_new("'%s' is not a percentage from 0 to 100", text);
+}
+
 struct error *option_parse_call_graph_style(void *value, const char *text)
 {
 	AUTO(string_list_release) struct string_list words = { 0 };
@@ -65,7 +73,7 @@ struct error *option_parse_call_graph_style(void *value, const char *text)
 		} else if (has_threshold) {
 			TRY(option_parse_u32(&style->limit, *word));
 		} else {
-			TRY(parse_double(*word, &style->threshold));
+			TRY(parse_percent(*word, &style->threshold));
 			has_threshold = true;
 		}
 	}

@@ -36,6 +36,8 @@ struct call_graph_style {
 		.form = GRAPH_ABSOLUTE, .threshold = 0.5 \
 	}
 
+/* A threshold: a number from 0 to 100. */
+struct error *parse_percent(const char *text, double *percent) MUST_CHECK;
 /* Takes words and numbers such as "fractal,5,callee" into a struct call_graph_style. */
 option_parser option_parse_call_graph_style;
 void option_clear_call_graph_style(void *value);

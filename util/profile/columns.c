@@ -35,21 +35,6 @@ static struct error *refuse_name(const column_vector *all, const char *name)
 	return error_usage("unknown sort key '%s'; the keys are %s", name, output_text(&known));
 }
 
-/* As upstream, a name may be cut short, and then means the first that it fits. */
-static struct error *find_column(const char *name, struct column *found)
-{
-	AUTO_VECTOR column_vector all = { 0 };
-
-	list_all(&all);
-	vector_for_each (column, &all) {
-		if (!strncasecmp(column_name(*column), name, strlen(name))) {
-			*found = *column;
-			return NULL;
-		}
-	}
-	return refuse_name(&all, name);
-}
-
 static bool contains(const column_vector *list, const char *name)
 {
 	vector_for_each (column, list)
@@ -65,17 +50,28 @@ static void add_missing(column_vector *list, const column_vector *more)
 			vector_push(list, *column);
 }
 
+/* As upstream, a name may be cut short, and then means the first that it fits. */
+static struct error *add_column(column_vector *list, const char *name)
+{
+	AUTO_VECTOR column_vector all = { 0 };
+
+	list_all(&all);
+	vector_for_each (column, &all) {
+		if (!strncasecmp(column_name(*column), name, strlen(name))) {
+			add_missing(list, &(column_vector){ column, 1, 1 });
+			return NULL;
+		}
+	}
+	return refuse_name(&all, name);
+}
+
 static struct error *add_named(column_vector *list, const char *names)
 {
 	AUTO(string_list_release) struct string_list words = { 0 };
 
 	string_list_split(&words, names ? names : "", "+, ");
-	vector_for_each (word, &words) {
-		struct column column = { 0 };
-
-		TRY(find_column(*word, &column));
-		add_missing(list, &(column_vector){ &column, 1, 1 });
-	}
+	vector_for_each (word, &words)
+		TRY(add_column(list, *word));
 	return NULL;
 }
 

@@ -85,11 +85,9 @@ static u32 find_row(struct builder *builder, const struct row_origin *origin)
 	u32 id = intern(&builder->identities, builder->identity, shown->count * sizeof(u64));
 	struct row *row = vector_slot(&histogram->rows, id);
 
-	if (!row->figures) {
+	if (!row->figures)
 		row->figures = arena_alloc(&histogram->arena,
 					   histogram->event_count * sizeof(*row->figures));
-		vector_push(&builder->last_paths, 0);
-	}
 	/* Contexts are numbered as they first appear, so a thread goes by its latest name. */
 	if (!row->facts.context || row->facts.context < facts.context)
 		row->facts = facts;
@@ -130,9 +128,14 @@ static bool count_in_row(struct builder *builder, u32 id, size_t member, struct 
 {
 	struct histogram *histogram = builder->histogram;
 
-	if (id == NO_ROW || builder->last_paths.items[id] == part.path + 1)
+	if (id == NO_ROW)
 		return false;
-	builder->last_paths.items[id] = part.path + 1;
+
+	u32 *last_path = vector_slot(&builder->last_paths, id);
+
+	if (*last_path == part.path + 1)
+		return false;
+	*last_path = part.path + 1;
 
 	const struct path *path = &histogram->paths->paths.items[part.path];
 	struct row *row = &histogram->rows.items[id];
