@@ -27,12 +27,12 @@ need_plain_user() {
 	((EUID)) || plain=(setpriv --reuid 65534 --regid 65534 --clear-groups ./perf)
 }
 
-# Its two threads each take 1000 faults when the words in `cue` are run.
+# start_cued_faulter [LAUNCHER...]: its two threads each take 1000 faults when the words in `cue` are run.
 start_cued_faulter() {
 	build_workload cued-faulter
 	mkfifo cues answers
 	exec 7<>cues 8<>answers
-	./cued-faulter 1000 <cues >answers 7>&- &
+	"$@" ./cued-faulter 1000 <cues >answers 7>&- &
 	faulter=$!
 	read -r second_thread <&8
 	cue=(sh -c 'echo >&7; read -r answer <&8')
@@ -93,6 +93,25 @@ test_an_event_that_the_machine_lacks_spoils_no_other() {
 	count -e '{1:999:u,faults:u}' true
 	assert_equal "$(sed -n 1p counts)" '<not supported>,,1:999:u,0,100.00,,'
 	assert_between "$(field 2 1)" 1 $STARTUP_FAULTS
+}
+
+test_the_boxes_of_a_pmu_are_added_up_in_their_unit() {
+	local box pmu
+	build_workload faulter
+	mkdir -p sys/devices/system/cpu
+	cp /sys/devices/system/cpu/online sys/devices/system/cpu
+	# Both are the software PMU in disguise, and count page faults.
+	for box in 0 1; do
+		pmu=sys/bus/event_source/devices/uncore_box_$box
+		mkdir -p $pmu/events
+		echo 1 >$pmu/type
+		echo config=2 >$pmu/events/touched
+		echo 0.5 >$pmu/events/touched.scale
+		echo pairs >$pmu/events/touched.unit
+	done
+	SYSFS_PATH=$PWD/sys count -e uncore_box/touched/u ./faulter 3000
+	assert_equal "$(cut -d, -f2,3 counts)" pairs,uncore_box/touched/u
+	assert_faults 3000
 }
 
 test_layouts_are_upstreams() {
@@ -204,6 +223,14 @@ test_a_process_is_all_its_threads_and_a_thread_is_one() {
 	assert_matches stderr "stats for process id '$faulter':"
 }
 
+test_a_user_is_all_their_processes() {
+	need_root
+	local user=$((3000000 + $$))
+	start_cued_faulter setpriv --reuid $user
+	count -e faults -u $user "${cue[@]}"
+	assert_faults 2000
+}
+
 test_counting_ends_with_the_process() {
 	need_perf_events
 	start_cued_faulter
@@ -279,8 +306,8 @@ test_output_goes_to_a_file_replaced_or_appended() {
 
 test_the_file_limit_is_raised_for_perf_and_not_for_the_workload() {
 	need_perf_events
-	local events=task-clock,cpu-clock,faults,minor-faults,major-faults,alignment-faults,emulation-faults
-	run sh -c 'ulimit -Sn 8; exec "$@"' sh "$PERF" stat -r2 -x, -e $events sh -c 'ulimit -Sn'
+	local seven=task-clock,cpu-clock,faults,minor-faults,major-faults,alignment-faults,emulation-faults
+	run sh -c 'ulimit -Sn 8; exec "$@"' sh "$PERF" stat -r2 -x, -e $seven sh -c 'ulimit -Sn'
 	assert_equal "$(xargs <stdout)" '8 8'
 	assert_equal "$(grep -c '^[0-9]' stderr)" 7
 }
