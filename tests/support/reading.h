@@ -75,8 +75,9 @@ static inline struct error *read_ips(u64_vector *ips)
 
 static inline void assert_words(struct words words, struct word_list expected)
 {
-	assert_int_equal(words.count, expected.count);
-	for (u32 i = 0; words.bytes && i < MIN(words.count, expected.count); i++)
+	if (words.count != expected.count || !words.bytes)
+		fail_test("%u words, not %zu", words.count, expected.count);
+	for (size_t i = 0; i < expected.count; i++)
 		assert_int_equal(words_at(words, i), expected.items[i]);
 }
 
