@@ -129,9 +129,10 @@ static inline size_t cursor_count(struct cursor *in, u64 count, size_t item_size
 
 static inline struct words cursor_words(struct cursor *in, u64 count)
 {
-	u32 present = cursor_count(in, count, sizeof(u64));
+	struct words words = { in->next, cursor_count(in, count, sizeof(u64)), in->swapped };
 
-	return (struct words){ cursor_bytes(in, present * sizeof(u64)), present, in->swapped };
+	in->next += words.count * sizeof(u64);
+	return words;
 }
 
 /* A cursor over the next `size` bytes, which `in` steps over. If they are missing both fail. */
