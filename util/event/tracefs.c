@@ -12,7 +12,9 @@
 #include "util/base/file.h"
 
 #define USUAL_PLACE "/sys/kernel/tracing"
-#define HOW_TO_SHARE "run as root, or have root run 'mount -o remount,mode=755 %s'"
+/* The files are closed to others whatever the root folder's mode, so a group must own them. */
+#define HOW_TO_GET_ACCESS(options, what) \
+	"run as root, or have root run 'mount -o " options "mode=750,gid=%u " what "'"
 
 struct tracefs {
 	int root;
@@ -61,16 +63,20 @@ static int mount_detached(void)
 	return (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
 }
 
+static struct error *advise_if_denied(const struct tracefs *tracefs, struct error *error)
+{
+	if (error->code != EACCES)
+		return error;
+	return error_advise(error, HOW_TO_GET_ACCESS("remount,", "%s"), getegid(), tracefs->place);
+}
+
 static struct error *open_at_place(struct tracefs *tracefs)
 {
 	tracefs->root = open_root(tracefs->place);
 	if (tracefs->root >= 0)
 		return NULL;
-
-	int code = errno;
-	struct error *error = error_errno(code, "cannot read tracepoints in '%s'", tracefs->place);
-
-	return code == EACCES ? error_advise(error, HOW_TO_SHARE, tracefs->place) : error;
+	return advise_if_denied(
+		tracefs, error_errno(errno, "cannot read tracepoints in '%s'", tracefs->place));
 }
 
 static struct error *open_unmounted(struct tracefs *tracefs)
@@ -82,8 +88,7 @@ static struct error *open_unmounted(struct tracefs *tracefs)
 	if (errno == ENODEV)
 		return error_new("this kernel has no tracepoints; they need CONFIG_EVENT_TRACING");
 	return error_advise(error_errno(errno, "tracefs is not mounted, and perf cannot mount it"),
-			    "run as root, or have root run "
-			    "'mount -t tracefs -o mode=755 nodev " USUAL_PLACE "'");
+			    HOW_TO_GET_ACCESS("", "-t tracefs nodev " USUAL_PLACE), getegid());
 }
 
 struct error *tracefs_open(struct tracefs **tracefs)
@@ -111,14 +116,8 @@ struct error *tracefs_open_file(const struct tracefs *tracefs, const char *path,
 	*fd = openat(tracefs->root, path, flags | O_CLOEXEC);
 	if (*fd >= 0)
 		return NULL;
-
-	int code = errno;
-	struct error *error = error_errno(code, "cannot open '%s/%s'", tracefs->place, path);
-
-	if (code != EACCES)
-		return error;
-	return error_advise(error, "run as root, or have root run 'mount -o remount,gid=%u %s'",
-			    getegid(), tracefs->place);
+	return advise_if_denied(tracefs,
+				error_errno(errno, "cannot open '%s/%s'", tracefs->place, path));
 }
 
 struct error *tracefs_read(const struct tracefs *tracefs, const char *path, char **contents,
