@@ -133,7 +133,7 @@ test_a_pager_that_quits_early_ends_perf_quietly() {
 
 test_a_missing_pager_is_a_failure() {
 	PAGER=no-such-pager perf_on_terminal help version
-	assert_matches screen 'no-such-pager.*not found'
+	assert_matches screen 'sh: .*no-such-pager'
 	((status != 0)) || fail 'perf succeeded'
 }
 

@@ -85,12 +85,13 @@ static inline void cursor_skip(struct cursor *in, u64 size)
 
 static ALWAYS_INLINE void cursor_copy(struct cursor *in, void *to, size_t size)
 {
-	const u8 *bytes = cursor_bytes(in, size);
-
-	if (likely(bytes))
-		memcpy(to, bytes, size);
-	else
+	if (unlikely(size > cursor_remaining(in))) {
+		cursor_fail(in);
 		memset(to, 0, size);
+		return;
+	}
+	memcpy(to, in->next, size);
+	in->next += size;
 }
 
 static inline u8 cursor_u8(struct cursor *in)
