@@ -41,7 +41,7 @@ static inline struct words words_from(struct words words, u32 first)
 /* `offset` is where `bytes` lie in their file, for messages. */
 static inline struct cursor cursor_over(const void *bytes, size_t size, u64 offset, bool swapped)
 {
-	const u8 *start = bytes ? bytes : "";
+	const u8 *start = size || bytes ? bytes : "";
 
 	return (struct cursor){ start, start + size, offset + size, swapped, false };
 }
