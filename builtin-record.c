@@ -84,6 +84,8 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 		OPTION_CALLBACK(0, "call-graph", &sampling->stacks, "method",
 				option_parse_stack_method,
 				"its call chain, by fp[,DEPTH], dwarf[,SIZE] or lbr"),
+		OPTION_FLAG(0, "raw-stacks", &sampling->raw_stacks,
+			    "registers and stack bytes, to unwind later"),
 		OPTION_FLAG(0, "user-callchains", &sampling->user_stacks_only,
 			    "only the chain's user half"),
 		OPTION_FLAG(0, "kernel-callchains", &sampling->kernel_stacks_only,
@@ -182,8 +184,9 @@ static void print_outcome(const struct recorder_outcome *outcome)
 				outcome->original_size / BYTES_PER_MB,
 				(double)outcome->original_size / outcome->size);
 		fputs(" ]\n", stderr);
-	}
-	if (outcome->lost_samples)
+		if (outcome->quality)
+			message_note("%s", outcome->quality);
+	} else if (outcome->lost_samples)
 		message_warning(
 			"%llu samples (%.2f%%) were lost; use larger buffers (-m) or a lower "
 			"rate (-F, -c)",
@@ -215,6 +218,7 @@ static struct error *run(struct invocation *call)
 	else if (outcome.path)
 		error = error_advise(error, "what was recorded before that can be read");
 	free(outcome.path);
+	free(outcome.quality);
 	call->exit_status = outcome.exit_status;
 	call->exit_signal = outcome.interruption;
 	return error;

@@ -9,6 +9,20 @@
 /* As many as a mask in an attribute has bits. */
 #define ARCH_MAX_REGISTERS 64
 
+/* What unwinding needs to know. Registers go by their DWARF numbers here. */
+struct calling_convention {
+	u8 word_size;
+	/* The perf number of each general register, and then of the program counter. */
+	const u8 *perf_numbers;
+	u8 program_counter;
+	u8 stack_pointer;
+	u8 frame_pointer;
+	/* Where a call leaves its return address, if not on the stack; else 0. */
+	u8 link_register;
+	/* The bits of a return address that are not a signature. */
+	u64 address_mask;
+};
+
 struct arch {
 	const char *name;
 	/* Shell patterns for what uname -m and recordings call it, up to a NULL. */
@@ -17,6 +31,10 @@ struct arch {
 	const char *const *register_names;
 	/* The registers that every kernel and event can sample. */
 	u64 sampled_registers;
+	/* NULL if we cannot unwind its stacks. */
+	const struct calling_convention *convention;
+	/* What its 32-bit programs are, if it is not that itself. */
+	const struct arch *narrow;
 };
 
 extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_powerpc, arch_riscv,

@@ -66,6 +66,10 @@ static void print_command_line(struct page *page)
 	vector_for_each (word, &page->features->command_line)
 		output_printf(&page->line, "%s ", *word);
 	end_line(page);
+	if (!page->features->quality)
+		return;
+	output_printf(&page->line, "quality : %s", page->features->quality);
+	end_line(page);
 }
 
 static void print_events(struct page *page)

@@ -150,7 +150,6 @@ static void warn_of_gaps(const struct script *script)
 {
 	const field_set branches = FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF);
 	const struct event_list *events = reader_events(script->session->reader);
-	bool lacks_user_frames = false;
 	field_set fields = 0;
 	u64 sampled = 0;
 
@@ -160,15 +159,9 @@ static void warn_of_gaps(const struct script *script)
 
 		fields |= layout->fields;
 		sampled |= sample_type;
-		lacks_user_frames |= layout->has_chain && (sample_type & PERF_SAMPLE_STACK_USER) &&
-				     events->items[i]->attr.exclude_callchain_user;
 	}
 	if ((fields & branches) && !(sampled & PERF_SAMPLE_BRANCH_STACK))
 		message_warning("the recording holds no branch stacks; record with -b");
-	if (lacks_user_frames)
-		message_warning(
-			"copied user stacks are not unwound, so call chains lack their user "
-			"frames; -G shows where each sample was taken");
 }
 
 struct error *script_print(struct output *out, struct session *session,

@@ -7,16 +7,20 @@
 
 #include "util/base/file.h"
 
-/* The most that a killed recorder loses, and that a live view lags. */
-#define LONGEST_WAIT_MS 100
+/* Short, so that we get to open the binaries of short-lived processes. */
+#define LONGEST_WAIT_MS 25
 /* Past this the rings are left to fill, and the kernel counts what it has to drop. */
 #define LARGEST_BACKLOG (512UL << 20)
+/* Halfway there, we keep only this much of each stack. */
+#define STACK_UNDER_PRESSURE 1024
 #define MOST_SPARES 4
 
 typedef VECTOR(struct output) round_vector;
 
 struct drain {
 	const struct ring_set *rings;
+	const struct decoder *decoder;
+	bool last_round_had_records;
 	pthread_t thread;
 	bool is_running;
 	int epoll_fd;
@@ -37,19 +41,25 @@ static void read_round(struct drain *drain, bool is_last)
 
 	pthread_mutex_lock(&drain->lock);
 
-	bool has_room = is_last || drain->backlog < LARGEST_BACKLOG;
+	size_t backlog = drain->backlog;
+	bool has_room = backlog < LARGEST_BACKLOG || is_last;
 
-	if (drain->spares.count)
+	if (has_room && drain->spares.count)
 		round = drain->spares.items[--drain->spares.count];
 	pthread_mutex_unlock(&drain->lock);
 
-	if (has_room)
-		ring_set_read(drain->rings, &round);
+	if (!has_room)
+		return;
+	ring_set_read(drain->rings, drain->decoder,
+		      backlog < LARGEST_BACKLOG / 2 ? U64_MAX : STACK_UNDER_PRESSURE, &round);
 
+	bool is_news = round.size || drain->last_round_had_records;
+
+	drain->last_round_had_records = round.size;
 	pthread_mutex_lock(&drain->lock);
-	vector_push(round.size ? &drain->rounds : &drain->spares, round);
+	vector_push(is_news ? &drain->rounds : &drain->spares, round);
 	drain->backlog += round.size;
-	if (round.size)
+	if (is_news)
 		eventfd_write(drain->ready_fd, 1);
 	pthread_mutex_unlock(&drain->lock);
 }
@@ -90,12 +100,13 @@ static struct error *watch(const struct drain *drain, int fd)
 }
 
 struct error *drain_start(const struct ring_set *rings, const struct counter_set *counters,
-			  int priority, struct drain **result)
+			  const struct decoder *decoder, int priority, struct drain **result)
 {
 	struct drain *drain = *result = NEW(struct drain);
 
 	*drain = (struct drain){
 		.rings = rings,
+		.decoder = decoder,
 		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 		.stop_fd = eventfd(0, EFD_CLOEXEC),
 		.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),

@@ -1,6 +1,7 @@
 /*
  * A thread that does nothing but empty the rings, so that a slow disk or a slow consumer loses no
  * samples. What it reads waits in memory, a round at a time: one pass over every ring.
+ * The last of a run of rounds is followed by an empty one, to show that nothing more is under way.
  */
 #pragma once
 
@@ -8,9 +9,10 @@
 
 struct drain;
 
-/* `priority` is for SCHED_FIFO; 0 leaves the thread as it is. The sets must outlive the drain. */
+/* `priority` is for SCHED_FIFO; 0 leaves the thread as it is. The rest must outlive the drain. */
 struct error *drain_start(const struct ring_set *rings, const struct counter_set *counters,
-			  int priority, struct drain **drain) MUST_CHECK;
+			  const struct decoder *decoder, int priority, struct drain **drain)
+	MUST_CHECK;
 /* Reads the rings a last time, and ends the thread. Its rounds can still be taken. */
 void drain_stop(struct drain *drain);
 void drain_free(struct drain *drain);

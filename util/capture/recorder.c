@@ -4,8 +4,10 @@
 #include "util/capture/binaries.h"
 #include "util/capture/drain.h"
 #include "util/capture/host.h"
+#include "util/capture/sequencer.h"
+#include "util/capture/stack-plan.h"
 #include "util/capture/synthesis.h"
-#include "util/data/decode.h"
+#include "util/capture/transcriber.h"
 #include "util/data/writer.h"
 #include "util/event/parse.h"
 
@@ -19,12 +21,14 @@ struct recorder {
 	struct counter_set counters;
 	struct ring_set rings;
 	struct drain *drain;
-	struct decoder decoder;
+	struct sequencer sequencer;
+	struct transcriber transcriber;
 	struct features features;
 	struct binaries binaries;
 	struct writer *writer;
-	/* The records in hand. */
+	/* Records as they came, and as they are stored. */
 	struct output round;
+	struct output stored;
 };
 
 void recorder_options_release(struct recorder_options *options)
@@ -43,10 +47,12 @@ static void recorder_release(struct recorder *recorder)
 	writer_free(recorder->writer);
 	destination_release(&recorder->destination);
 	supervisor_release(&recorder->supervisor);
-	decoder_release(&recorder->decoder);
+	sequencer_release(&recorder->sequencer);
+	transcriber_release(&recorder->transcriber);
 	binaries_release(&recorder->binaries);
 	features_release(&recorder->features);
 	output_release(&recorder->round);
+	output_release(&recorder->stored);
 }
 
 static struct error *settle_options(struct recorder *recorder)
@@ -62,8 +68,9 @@ static struct error *settle_options(struct recorder *recorder)
 	if (!options->events.count)
 		TRY(event_list_parse(&options->events, "cycles:P"));
 	options->course.stdout_is_taken = destination_is_stdout(options->path);
-	return sampling_prepare(&options->sampling, target, is_switched, &options->events,
-				&recorder->tracker);
+	TRY(sampling_prepare(&options->sampling, target, is_switched, &options->events,
+			     &recorder->tracker));
+	return stacks_plan(&options->sampling, target, &options->events, &options->ring_size);
 }
 
 static struct error *open_events(struct recorder *recorder)
@@ -74,15 +81,20 @@ static struct error *open_events(struct recorder *recorder)
 		.any_cpu = options->per_thread,
 		.start_disabled = options->course.schedule.starts_disabled,
 	};
+	struct transcriber_options transcription = {
+		.keeps_stacks = options->sampling.raw_stacks,
+		.keeps_registers = options->sampling.user_registers,
+		.symbols.quiet = true,
+	};
 
 	TRY(scope_init(&recorder->scope, &options->target, recorder->supervisor.workload.pid));
 	TRY(counter_set_open(&recorder->counters, &options->events, &recorder->scope, how));
-	recorder->decoder.events = &options->events;
-	vector_for_each (event, &options->events)
-		decoder_add_event(&recorder->decoder, *event);
+	TRY(transcriber_init(&recorder->transcriber, &options->events, &recorder->features,
+			     &transcription));
+	recorder->sequencer.decoder = &recorder->transcriber.decoder;
 	TRY(ring_set_map(&recorder->rings, &recorder->counters, options->ring_size));
-	return drain_start(&recorder->rings, &recorder->counters, options->priority,
-			   &recorder->drain);
+	return drain_start(&recorder->rings, &recorder->counters, &recorder->transcriber.decoder,
+			   options->priority, &recorder->drain);
 }
 
 static void describe_run(struct recorder *recorder)
@@ -112,19 +124,21 @@ static void note_sample_time(struct features *features, u64 time)
 	features->present |= BIT(FEATURE_SAMPLE_TIME);
 }
 
+/* What cannot wait for a record's turn. */
 static struct error *inspect(struct recorder *recorder, u8 *bytes, u32 type)
 {
 	struct recorder_outcome *outcome = recorder->outcome;
 
 	if (type == PERF_RECORD_SAMPLE) {
 		outcome->samples++;
-		note_sample_time(&recorder->features, decoder_time(&recorder->decoder, bytes));
+		note_sample_time(&recorder->features,
+				 decoder_time(&recorder->transcriber.decoder, bytes));
 		return NULL;
 	}
 
 	struct record record = { 0 };
 
-	TRY(decoder_decode(&recorder->decoder, bytes, 0, &record));
+	TRY(decoder_decode(&recorder->transcriber.decoder, bytes, 0, &record));
 	if (type == PERF_RECORD_MMAP2)
 		binaries_take(&recorder->binaries, &record, bytes);
 	else if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
@@ -144,7 +158,13 @@ static struct error *write_round(struct recorder *recorder)
 		TRY(inspect(recorder, bytes, header.type));
 		at += header.size;
 	}
-	TRY(writer_add(recorder->writer, round->bytes, round->size));
+	sequencer_add(&recorder->sequencer, round);
+	output_clear(&recorder->stored);
+	for (const u8 *bytes; (bytes = sequencer_next(&recorder->sequencer));)
+		TRY(transcriber_take(&recorder->transcriber, bytes, &recorder->stored));
+	if (!recorder->stored.size)
+		return NULL;
+	TRY(writer_add(recorder->writer, recorder->stored.bytes, recorder->stored.size));
 	return writer_end_round(recorder->writer);
 }
 
@@ -162,8 +182,9 @@ static struct error *write_beginning(struct recorder *recorder)
 	const struct recorder_options *options = recorder->options;
 
 	describe_run(recorder);
-	if (!synthesize_kernel(&recorder->round, recorder->tracker, &recorder->features) &&
-	    samples_kernel(&options->events))
+	recorder->transcriber.quality.kernel_has_names =
+		synthesize_kernel(&recorder->round, recorder->tracker, &recorder->features);
+	if (!recorder->transcriber.quality.kernel_has_names && samples_kernel(&options->events))
 		message_warning(
 			"the kernel hides its addresses from you, so its samples will have no "
 			"names; run as root, or 'sudo sysctl kernel.kptr_restrict=0'");
@@ -178,7 +199,7 @@ static struct error *write_beginning(struct recorder *recorder)
 static struct error *write_next_round(struct recorder *recorder, bool *had_one)
 {
 	*had_one = drain_take(recorder->drain, &recorder->round);
-	recorder->outcome->rounds += *had_one;
+	recorder->outcome->rounds += *had_one && recorder->round.size;
 	return *had_one ? write_round(recorder) : NULL;
 }
 
@@ -200,7 +221,8 @@ static struct error *write_until_over(struct recorder *recorder)
 	do
 		TRY(write_next_round(recorder, &had_round));
 	while (had_round);
-	return NULL;
+	output_clear(&recorder->round);
+	return write_round(recorder);
 }
 
 /* A LOST record needs room in its ring, so the last losses show only in the counters. */
@@ -230,6 +252,11 @@ static struct error *write_rest(struct recorder *recorder)
 	recorder->outcome->path = xstrdup(recorder->destination.path);
 	TRY(write_until_over(recorder));
 	TRY(write_losses(recorder));
+	recorder->outcome->quality =
+		quality_describe(&recorder->transcriber.quality, recorder->outcome->lost_samples);
+	if (recorder->outcome->quality)
+		recorder->features.quality =
+			features_keep(&recorder->features, recorder->outcome->quality);
 	return writer_finish(recorder->writer);
 }
 

@@ -27,8 +27,10 @@ struct recorder_options {
 void recorder_options_release(struct recorder_options *options);
 
 struct recorder_outcome {
-	/* Where the recording is; NULL if it never began. The caller frees it. */
+	/* Where the recording is, and how good (see quality.h). The caller frees both. May be NULL.
+	 */
 	char *path;
+	char *quality;
 	u64 size;
 	/* The bytes that were compressed, if any. */
 	u64 original_size;

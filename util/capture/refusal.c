@@ -28,7 +28,7 @@ static bool in_first_user_namespace(void)
 	return !map || text_ends_with(map, " 4294967295");
 }
 
-bool has_perf_capability(void)
+bool has_capability(int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
@@ -37,7 +37,12 @@ bool has_perf_capability(void)
 
 	u64 effective = (u64)sets[1].effective << 32 | sets[0].effective;
 
-	return (effective & (BIT(CAP_PERFMON) | BIT(CAP_SYS_ADMIN))) && in_first_user_namespace();
+	return (effective & BIT(capability)) && in_first_user_namespace();
+}
+
+bool has_perf_capability(void)
+{
+	return has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN);
 }
 
 bool is_system_call_blocked(void)

@@ -5,6 +5,7 @@
 
 /* kernel.perf_event_paranoid. */
 int paranoid_level(void);
+bool has_capability(int capability);
 /* Whether this process holds CAP_PERFMON or CAP_SYS_ADMIN, which lift that setting. */
 bool has_perf_capability(void);
 /* Whether something stops perf_event_open before the kernel sees its arguments. */

@@ -2,16 +2,24 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <linux/capability.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/base/map.h"
+#include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/capture/refusal.h"
+#include "util/data/rewrite.h"
 
 /* With its control page, what kernel.perf_event_mlock_kb lets any user lock for each CPU. */
 #define DEFAULT_RING_SIZE (512UL << 10)
 #define LARGEST_RING_SIZE (1UL << 31)
+/* What we take of the machine's memory, for all rings, without being asked. */
+#define LARGEST_CHOSEN_TOTAL (128ULL << 20)
+/* A sample that is smaller has no stack bytes worth leaving out. */
+#define SMALLEST_TRIMMED 2048
 
 struct error *option_parse_ring_size(void *value, const char *text)
 {
@@ -26,6 +34,30 @@ struct error *option_parse_ring_size(void *value, const char *text)
 	for (*size = page; *size < number * unit;)
 		*size *= 2;
 	return NULL;
+}
+
+static u64 lockable_for_each_cpu(u64 cpus)
+{
+	struct rlimit limit = { 0 };
+	s64 allowance_kb = 0;
+
+	if (has_capability(CAP_IPC_LOCK) || paranoid_level() < 0)
+		return U64_MAX;
+	file_read_number(&allowance_kb, "/proc/sys/kernel/perf_event_mlock_kb");
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	return (allowance_kb << 10) + MIN(limit.rlim_cur, LARGEST_CHOSEN_TOTAL) / cpus;
+}
+
+u64 ring_size_within_means(u64 bytes)
+{
+	u64 cpus = sysconf(_SC_NPROCESSORS_ONLN), page = getpagesize();
+	u64 lockable = lockable_for_each_cpu(cpus), size = DEFAULT_RING_SIZE;
+
+	while (size < bytes && 2 * size * cpus <= LARGEST_CHOSEN_TOTAL)
+		size *= 2;
+	while (size > page && size + page > lockable)
+		size /= 2;
+	return size;
 }
 
 /* Counters can share a ring only if they are on one CPU, or else follow one thread. */
@@ -115,17 +147,38 @@ void ring_set_release(struct ring_set *set)
 	vector_release(&set->rings);
 }
 
-void ring_set_read(const struct ring_set *set, struct output *out)
+/* The room that a sample has for its stack is mostly empty, and too large to carry around. */
+static bool copy_trimmed(const u8 *bytes, const struct decoder *decoder, u64 stack_limit,
+			 struct output *out)
+{
+	struct record record = { 0 };
+
+	if (!succeeded(decoder_decode(decoder, bytes, 0, &record)) || !record.sample.user_stack)
+		return false;
+	rewrite_trimmed(out, &record, stack_limit);
+	return true;
+}
+
+void ring_set_read(const struct ring_set *set, const struct decoder *decoder, u64 stack_limit,
+		   struct output *out)
 {
 	vector_for_each (ring, &set->rings) {
 		const u8 *data = (const u8 *)ring->control + getpagesize();
 		u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-		u64 tail = ring->control->data_tail;
-		size_t start = tail & (set->size - 1);
-		size_t before_wrap = MIN(head - tail, set->size - start);
 
-		output_bytes(out, data + start, before_wrap);
-		output_bytes(out, data, head - tail - before_wrap);
+		for (u64 tail = ring->control->data_tail; tail < head;) {
+			size_t start = tail & (set->size - 1);
+			struct perf_event_header header = record_header(data + start, false);
+			size_t before_wrap = MIN(header.size, set->size - start);
+
+			if (header.type != PERF_RECORD_SAMPLE || header.size < SMALLEST_TRIMMED ||
+			    before_wrap < header.size ||
+			    !copy_trimmed(data + start, decoder, stack_limit, out)) {
+				output_bytes(out, data + start, before_wrap);
+				output_bytes(out, data, header.size - before_wrap);
+			}
+			tail += header.size;
+		}
 		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
 	}
 }

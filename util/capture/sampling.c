@@ -198,10 +198,9 @@ static u64 shared_read_format(const struct sampling_options *options,
 	return format;
 }
 
-static struct error *choose_history(const struct sampling_options *options, struct event *event)
+static struct error *choose_branches(const struct sampling_options *options, struct event *event)
 {
 	struct event_attr *attr = &event->attr;
-	struct stack_method stacks = options->stacks;
 
 	attr->branch_sample_type = options->branch_filter;
 	if (event->asked.branch_filter && !strcmp(event->asked.branch_filter, "no"))
@@ -210,12 +209,7 @@ static struct error *choose_history(const struct sampling_options *options, stru
 		TRY(option_parse_branch_filter(&attr->branch_sample_type,
 					       event->asked.branch_filter));
 	attr->sample_type |= bits_if(attr->branch_sample_type, PERF_SAMPLE_BRANCH_STACK);
-
-	if (event->asked.call_graph)
-		TRY(option_parse_stack_method(&stacks, event->asked.call_graph));
-	attr->exclude_callchain_user = options->kernel_stacks_only;
-	attr->exclude_callchain_kernel = options->user_stacks_only;
-	return stack_method_apply(&stacks, attr);
+	return NULL;
 }
 
 static struct error *prepare_sampled(const struct sampling_options *options, struct event *event)
@@ -235,7 +229,7 @@ static struct error *prepare_sampled(const struct sampling_options *options, str
 		attr->exclude_user = options->all_kernel;
 		event->asked.privilege = true;
 	}
-	return choose_history(options, event);
+	return choose_branches(options, event);
 }
 
 static void prepare_tracker(const struct sampling_options *options, struct event_attr *attr)

@@ -19,6 +19,8 @@ struct sampling_options {
 	bool strict_frequency;
 	bool no_samples;
 	struct stack_method stacks;
+	/* Store the copies of stacks, and do not unwind them. */
+	bool raw_stacks;
 	bool kernel_stacks_only;
 	bool user_stacks_only;
 	u64 branch_filter;
@@ -44,9 +46,10 @@ option_parser option_parse_frequency, option_parse_clock;
 option_parser option_parse_registers;
 
 /*
- * Completes the events' attributes, leaving be what was said of one event alone. The records that
- * tell of mappings and tasks come with the first event, or with a dummy event that this appends
- * if the first might miss some. Returns that event in `*tracker`.
+ * Completes the events' attributes but for call chains (see stack-plan.h), leaving be what was said
+ * of one event alone. The records that tell of mappings and tasks come with the first event, or
+ * with a dummy event that this appends if the first might miss some. Returns that event in
+ * `*tracker`.
  */
 struct error *sampling_prepare(const struct sampling_options *options, const struct target *target,
 			       bool is_switched, struct event_list *events, struct event **tracker)

@@ -1,11 +1,5 @@
 #include "util/capture/stack-method.h"
 
-#include "arch/arch.h"
-
-/* A record's size has 16 bits. */
-#define LARGEST_STACK_COPY 65528
-#define DEFAULT_STACK_COPY 8192
-
 static struct error *parse_copy_size(void *value, const char *text)
 {
 	u64 size;
@@ -50,29 +44,4 @@ struct error *stack_method_configure(struct stack_method *method, const struct c
 	TRY(config_apply(config, "call-graph.record-mode", option_parse_stack_method, method));
 	method->enabled = false;
 	return config_apply(config, "call-graph.dump-size", parse_copy_size, &method->copy_size);
-}
-
-struct error *stack_method_apply(const struct stack_method *method, struct event_attr *attr)
-{
-	if (!method->enabled)
-		return NULL;
-	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	if (!attr->sample_max_stack)
-		attr->sample_max_stack = MIN(method->max_depth, UINT16_MAX);
-	if (method->source == STACKS_DWARF) {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user |= arch_host()->sampled_registers;
-		attr->sample_stack_user =
-			method->copy_size ? method->copy_size : DEFAULT_STACK_COPY;
-		attr->exclude_callchain_user = 1;
-	} else if (method->source == STACKS_BRANCH_RECORDER) {
-		if (attr->branch_sample_type)
-			return error_usage("the branch recorder cannot keep both call chains "
-					   "(lbr) and branches (-b, -j)");
-		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
-		attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
-					   PERF_SAMPLE_BRANCH_NO_CYCLES |
-					   PERF_SAMPLE_BRANCH_NO_FLAGS;
-	}
-	return NULL;
 }

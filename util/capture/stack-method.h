@@ -2,7 +2,9 @@
 #pragma once
 
 #include "util/base/config.h"
-#include "util/event/abi.h"
+
+/* A record's size has 16 bits. */
+#define LARGEST_STACK_COPY 65528
 
 enum stack_source {
 	/* Plain -g: perf chooses. */
@@ -26,7 +28,4 @@ struct stack_method {
 option_parser option_parse_stack_method;
 /* The settings choose what -g means, and do not turn it on. */
 struct error *stack_method_configure(struct stack_method *method, const struct config *config)
-	MUST_CHECK;
-
-struct error *stack_method_apply(const struct stack_method *method, struct event_attr *attr)
 	MUST_CHECK;

@@ -1,5 +1,6 @@
 #include "util/data/features.h"
 
+#include "util/base/text.h"
 #include "util/data/attr.h"
 #include "util/data/codec.h"
 #include "util/data/decode.h"
@@ -7,6 +8,7 @@
 #include "util/event/tracing-data.h"
 
 #define UNNAMED_GROUP "{anon_group}"
+#define QUALITY_MARK "# quality: "
 
 /* What a feature is read into or written from. */
 struct coding {
@@ -52,9 +54,28 @@ static void code_cpu_counts(struct coding *coding)
 	codec_u32(&coding->codec, &coding->features->cpus_online);
 }
 
+static void write_commented(struct codec *codec, const name_vector *words, const char *quality)
+{
+	AUTO_FREE char *comment = xasprintf(QUALITY_MARK "%s", quality);
+
+	codec_count(codec, words->count + 1);
+	vector_for_each (word, words)
+		codec_string(codec, word);
+	codec_string(codec, (const char **)&comment);
+}
+
 static void code_command_line(struct coding *coding)
 {
-	code_names(&coding->codec, &coding->features->command_line);
+	struct features *features = coding->features;
+	name_vector *words = &features->command_line;
+
+	if (features->quality) {
+		write_commented(&coding->codec, words, features->quality);
+		return;
+	}
+	code_names(&coding->codec, words);
+	if (coding->codec.in && words->count && text_after(*vector_last(words), QUALITY_MARK))
+		features->quality = words->items[--words->count] + strlen(QUALITY_MARK);
 }
 
 static void code_topology(struct coding *coding)

@@ -95,6 +95,8 @@ struct features {
 	u32 cpus_online;
 	u64 memory_kb;
 	name_vector command_line;
+	/* Our recorder's verdict on its work. It is stored as a comment on the command line. */
+	const char *quality;
 	struct cpu_topology topology;
 	VECTOR(struct numa_node) nodes;
 	u64 memory_block_size;

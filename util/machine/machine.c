@@ -2,6 +2,7 @@
 
 #include "util/machine/chain-cache.h"
 #include "util/machine/mapped-files.h"
+#include "util/machine/unwinder.h"
 
 #define RECENT_ADDRESSES 65536
 
@@ -18,6 +19,9 @@ struct machine {
 	struct address_space kernel;
 	struct stack_table stacks;
 	struct chain_cache chains;
+	struct unwinder unwinder;
+	/* ID_NONE until it is needed. */
+	frame_id cut_mark;
 	/* Paths, by the id that samples carry. */
 	struct map cgroups;
 	struct arena cgroup_paths;
@@ -37,6 +41,8 @@ struct error *machine_new(const struct symbol_options *options, const struct fea
 	struct error *error = mapped_files_init(&machine->files, options, features);
 
 	stack_table_init(&machine->stacks);
+	machine->unwinder = (struct unwinder){ .machine = machine, .features = features };
+	machine->cut_mark = ID_NONE;
 	if (error)
 		machine_free(machine);
 	else
@@ -48,6 +54,7 @@ void machine_free(struct machine *machine)
 {
 	if (!machine)
 		return;
+	unwinder_release(&machine->unwinder);
 	mapped_files_release(&machine->files);
 	thread_table_release(&machine->threads);
 	address_space_release(&machine->kernel);
@@ -202,6 +209,30 @@ frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mo
 	return locate_again(machine, thread, cpu_mode, address, false);
 }
 
+frame_id machine_user_frame(struct machine *machine, struct thread *thread, u64 address,
+			    bool is_return)
+{
+	return locate_again(machine, thread, PERF_RECORD_MISC_USER, address, is_return);
+}
+
+const struct frame_rule *machine_frame_rule(struct machine *machine, frame_id frame)
+{
+	return unwinder_rule(&machine->unwinder, frame);
+}
+
+frame_id machine_cut_mark(struct machine *machine)
+{
+	if (likely(machine->cut_mark != ID_NONE))
+		return machine->cut_mark;
+
+	struct frame mark = {
+		.object = object_set_ksymbol(machine->files.objects, "[truncated]", 1),
+		.cpu_mode = PERF_RECORD_MISC_USER,
+	};
+
+	return machine->cut_mark = frame_intern(&machine->stacks, &mark);
+}
+
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address)
 {
 	bool in_kernel = !address_space_find(&thread->process->space, address) &&
@@ -243,8 +274,12 @@ static const chain_links *locate_all(struct machine *machine, struct thread *thr
 	links->count = 0;
 	for (u32 i = 0; i < words.count; i++) {
 		u64 word = words_at(words, i);
+		bool marks_cut = word == (u64)PERF_CONTEXT_USER && i + 1 == words.count &&
+				 mode == PERF_RECORD_MISC_USER && is_return;
 
-		if (is_marker(word))
+		if (unlikely(marks_cut))
+			vector_push(links, (struct chain_link){ 0, machine_cut_mark(machine) });
+		else if (is_marker(word))
 			mode = mode_after(word, mode);
 		else
 			vector_push(links,
@@ -316,8 +351,12 @@ static struct words join_branch_stack(struct machine *machine, const struct samp
 	return (struct words){ (const u8 *)chain->items, chain->count, false };
 }
 
-static struct words call_chain(struct machine *machine, const struct sample *sample)
+struct words machine_call_chain(struct machine *machine, struct thread *thread,
+				const struct sample *sample)
 {
+	if (event_copies_stacks(&sample->event->attr))
+		return unwinder_chain(&machine->unwinder, thread, sample);
+
 	bool has_call_stack = sample->branches.count && (sample->event->attr.branch_sample_type &
 							 PERF_SAMPLE_BRANCH_CALL_STACK);
 
@@ -326,12 +365,12 @@ static struct words call_chain(struct machine *machine, const struct sample *sam
 
 stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample)
 {
-	return resolve_chain(machine, thread, call_chain(machine, sample));
+	return resolve_chain(machine, thread, machine_call_chain(machine, thread, sample));
 }
 
 const chain_links *machine_chain(struct machine *machine, struct thread *thread,
 				 const struct sample *sample)
 {
 	return locate_all(machine, thread, PERF_RECORD_MISC_USER, false,
-			  call_chain(machine, sample));
+			  machine_call_chain(machine, thread, sample));
 }

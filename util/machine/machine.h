@@ -7,6 +7,7 @@
 #include "util/data/features.h"
 #include "util/machine/stacks.h"
 #include "util/machine/threads.h"
+#include "util/unwind/rule.h"
 
 struct machine;
 
@@ -33,6 +34,17 @@ frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mo
 void machine_expect(const struct machine *machine, u64 address);
 /* For an address of unknown mode, such as a branch target or a data address. */
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
+frame_id machine_user_frame(struct machine *machine, struct thread *thread, u64 address,
+			    bool is_return);
+/* How to leave a user frame; NULL if nothing is mapped there, or we cannot unwind its kind. */
+const struct frame_rule *machine_frame_rule(struct machine *machine, frame_id frame);
+/* "[truncated]", which stands as the outermost caller of every stack that is cut. */
+frame_id machine_cut_mark(struct machine *machine);
+
+/* The words of the sample's call chain, unwound if need be; valid until the next one is asked for.
+ */
+struct words machine_call_chain(struct machine *machine, struct thread *thread,
+				const struct sample *sample);
 /* The sample's call chain, or STACK_EMPTY if it has none. */
 stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample);
 

@@ -84,9 +84,6 @@ static void explain_missing_traits(const struct report *report, const struct eve
 
 	vector_for_each (event, events)
 		recorded |= (*event)->attr.sample_type;
-	if ((report->profile.traits & TRAIT_STACK) && (recorded & PERF_SAMPLE_STACK_USER))
-		message_warning("copied user stacks are not unwound, so call chains and Children "
-				"lack their user frames; use --no-children -g none");
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
 		if ((report->profile.traits & needs[i].trait) && !(recorded & needs[i].field))
 			message_note("the samples have no %s to sort by; record with %s",

@@ -47,3 +47,6 @@ static inline const struct elf_file *object_files_richest(const struct object_fi
 {
 	return files->debug ? files->debug : files->binary;
 }
+
+/* Those of an object, found on first use. They live as long as its set. */
+const struct object_files *object_files_of(struct object *object);

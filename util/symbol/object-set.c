@@ -79,6 +79,7 @@ struct error *object_set_new(const struct symbol_options *options, struct object
 					      options->recorded_until };
 	set->demangle = !options->no_demangle;
 	set->force = options->force;
+	set->quiet = options->quiet;
 	set->kernel = (struct kernel){
 		.places = &set->places,
 		.given_kallsyms = keep(set, options->kallsyms),

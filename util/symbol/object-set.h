@@ -24,6 +24,7 @@ struct object_set {
 	struct search_places places;
 	bool demangle;
 	bool force;
+	bool quiet;
 	struct kernel kernel;
 
 	/* An object's id is that of its key. */

@@ -14,8 +14,8 @@
 static void warn_nameless(struct object_state *state, struct error *cause)
 {
 	/* The kernel matters too much to be only counted. */
-	if (state->object.kind == OBJECT_KERNEL || state->set->nameless++ < MAX_WARNINGS ||
-	    verbosity > 0)
+	if (!state->set->quiet && (state->object.kind == OBJECT_KERNEL ||
+				   state->set->nameless++ < MAX_WARNINGS || verbosity > 0))
 		message_warning("no names for %s: %s", state->object.name, cause->message);
 	error_free(cause);
 }
@@ -126,6 +126,11 @@ static struct object_state *loaded_state_of(struct object *object)
 	if (unlikely(!state->loaded))
 		load(state);
 	return state;
+}
+
+const struct object_files *object_files_of(struct object *object)
+{
+	return &loaded_state_of(object)->files;
 }
 
 const struct symbol *object_find_symbol(struct object *object, u64 position)

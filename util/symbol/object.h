@@ -50,6 +50,8 @@ struct symbol_options {
 	bool no_demangle;
 	/* Read a JIT map that belongs to another user. */
 	bool force;
+	/* Do not say which objects have no names. */
+	bool quiet;
 	/* When the recording was last written, in seconds since 1970, or 0. */
 	s64 recorded_until;
 };

@@ -1,0 +1,160 @@
+#include "util/capture/stack-plan.h"
+
+#include "arch/arch.h"
+#include "util/base/message.h"
+#include "util/capture/rings.h"
+
+#define SMALLEST_STACK_COPY (16U << 10)
+/* Upstream's. Raw copies all go to disk. */
+#define RAW_STACK_COPY (8U << 10)
+/* What we reckon with for an event that is sampled by count. */
+#define PRESUMED_RATE 4000
+/* How long a ring lasts while the thread that drains it waits for a CPU: at ease, and at least. */
+#define AMPLE_MS 60
+#define SUFFICIENT_MS 16
+#define BARE_MS 8
+#define MSEC_PER_SEC 1000
+
+struct plan {
+	const struct sampling_options *options;
+	const struct target *target;
+	/* By event. */
+	VECTOR(struct stack_method) methods;
+	/* Samples a second and CPU, of the events that may copy stacks. */
+	u64 rate;
+	u32 largest_copy;
+	/* Why -g falls back, or NULL. */
+	const char *obstacle;
+};
+
+static const char *find_obstacle(const struct target *target, const struct event *event)
+{
+	/* A member that takes no samples has its leader's. */
+	const struct event_attr *attr =
+		event->attr.sample_period ? &event->attr : &event->leader->attr;
+
+	if (!arch_host()->convention)
+		return "on this architecture";
+	if (target_is_cpus(target) || target->user)
+		return "for whole CPUs and users";
+	if (attr->type == PERF_TYPE_TRACEPOINT)
+		return "for tracepoints";
+	return attr->freq ? NULL : "for events that are sampled by count";
+}
+
+static struct error *choose_method(struct plan *plan, const struct event *event)
+{
+	struct stack_method *method = vector_add(&plan->methods);
+
+	if (event_is_dummy(event))
+		return NULL;
+	*method = plan->options->stacks;
+	if (event->asked.call_graph)
+		TRY(option_parse_stack_method(method, event->asked.call_graph));
+	if (!method->enabled)
+		return NULL;
+	if (method->source == STACKS_BEST && !plan->options->raw_stacks) {
+		const char *obstacle = find_obstacle(plan->target, event);
+
+		if (obstacle || plan->options->kernel_stacks_only)
+			method->source = STACKS_FRAME_POINTERS;
+		if (obstacle && !plan->options->kernel_stacks_only)
+			plan->obstacle = obstacle;
+	}
+	if (plan->options->raw_stacks && !method->copy_size)
+		method->copy_size = RAW_STACK_COPY;
+	if (method->source == STACKS_BEST || method->source == STACKS_DWARF) {
+		plan->rate += event->attr.freq ? event->attr.sample_freq : PRESUMED_RATE;
+		plan->largest_copy =
+			MAX(plan->largest_copy,
+			    method->copy_size ? method->copy_size : LARGEST_STACK_COPY);
+	}
+	return NULL;
+}
+
+static u64 bytes_in(const struct plan *plan, u32 copy_size, u64 milliseconds)
+{
+	return plan->rate * copy_size * milliseconds / MSEC_PER_SEC;
+}
+
+static u32 choose_copy_size(const struct plan *plan, u64 ring_size)
+{
+	u32 size = LARGEST_STACK_COPY;
+
+	while (size > SMALLEST_STACK_COPY && bytes_in(plan, size, SUFFICIENT_MS) > ring_size)
+		size = ALIGN_UP(size / 2, SMALLEST_STACK_COPY);
+	return size;
+}
+
+static void copy_stacks(const struct sampling_options *options, u32 size, struct event_attr *attr)
+{
+	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user |= arch_host()->sampled_registers;
+	attr->sample_stack_user = size;
+	/* We go on along the kernel's walk where the copy ends. Others would show both. */
+	attr->exclude_callchain_user = options->raw_stacks;
+}
+
+static struct error *use_branch_recorder(struct event_attr *attr)
+{
+	if (attr->branch_sample_type)
+		return error_usage("the branch recorder cannot keep both call chains (lbr) and "
+				   "branches (-b, -j)");
+	attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+				   PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
+	return NULL;
+}
+
+static struct error *apply_method(struct plan *plan, struct event *event, u64 ring_size)
+{
+	const struct sampling_options *options = plan->options;
+	const struct stack_method *method = &plan->methods.items[event->index];
+	struct event_attr *attr = &event->attr;
+	u32 copy_size = method->copy_size ? method->copy_size : choose_copy_size(plan, ring_size);
+
+	if (!method->enabled)
+		return NULL;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr->exclude_callchain_user = options->kernel_stacks_only;
+	attr->exclude_callchain_kernel = options->user_stacks_only;
+	if (!attr->sample_max_stack)
+		attr->sample_max_stack = MIN(method->max_depth, UINT16_MAX);
+
+	if (method->source == STACKS_BRANCH_RECORDER)
+		return use_branch_recorder(attr);
+	if (method->source == STACKS_FRAME_POINTERS || options->kernel_stacks_only)
+		return NULL;
+	if (method->source == STACKS_BEST && !options->raw_stacks &&
+	    MAX(bytes_in(plan, copy_size, BARE_MS), 2ULL * copy_size) > ring_size)
+		plan->obstacle =
+			"since the buffers are too small for this rate (-F, -m, ulimit -l)";
+	else
+		copy_stacks(options, copy_size, attr);
+	return NULL;
+}
+
+static struct error *carry_out(struct plan *plan, const struct event_list *events, u64 *ring_size)
+{
+	vector_for_each (event, events)
+		TRY(choose_method(plan, *event));
+	if (!*ring_size && plan->rate)
+		*ring_size = ring_size_within_means(bytes_in(plan, plan->largest_copy, AMPLE_MS));
+	vector_for_each (event, events)
+		TRY(apply_method(plan, *event, *ring_size));
+	if (plan->obstacle)
+		message_note("-g follows frame pointers %s; --call-graph dwarf also gets through "
+			     "code without them",
+			     plan->obstacle);
+	return NULL;
+}
+
+struct error *stacks_plan(const struct sampling_options *options, const struct target *target,
+			  const struct event_list *events, u64 *ring_size)
+{
+	struct plan plan = { .options = options, .target = target };
+	struct error *error = carry_out(&plan, events, ring_size);
+
+	vector_release(&plan.methods);
+	return error;
+}

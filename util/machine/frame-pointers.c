@@ -1,0 +1,28 @@
+#include "util/machine/frame-pointers.h"
+
+static bool starts_thread(const struct frame *frame)
+{
+	const struct symbol *function = frame_symbol(frame);
+
+	/* These two are local to the C library, and so have names only with its debug file. */
+	if (!function)
+		return frame->is_return && text_after(frame->object->name, "libc.so");
+	return text_after(function->name, "__libc_start_") ||
+	       !strcmp(function->name, "start_thread");
+}
+
+enum link_verdict frame_pointer_verdict(struct machine *machine, frame_id id)
+{
+	struct frame frame = frame_at(machine_stacks(machine), id);
+
+	if (frame.cpu_mode != PERF_RECORD_MISC_USER)
+		return LINK_SOUND;
+	if (!frame.object)
+		return LINK_BROKEN;
+
+	const struct frame_rule *rule = machine_frame_rule(machine, id);
+
+	if (!rule || rule->kind == RULE_UNKNOWN || rule->has_frame_record)
+		return LINK_SOUND;
+	return rule->kind == RULE_OUTERMOST || starts_thread(&frame) ? LINK_LAST : LINK_BROKEN;
+}

@@ -1,0 +1,15 @@
+/* Whether a chain that the kernel took from frame pointers can be believed. */
+#pragma once
+
+#include "util/machine/machine.h"
+
+enum link_verdict {
+	/* The next frame of the chain is this one's caller, for all that we know. */
+	LINK_SOUND,
+	/* It starts the program or a thread, so what follows is of no account. */
+	LINK_LAST,
+	/* It keeps no frame pointer, so callers are missing or made up. */
+	LINK_BROKEN,
+};
+
+enum link_verdict frame_pointer_verdict(struct machine *machine, frame_id frame);

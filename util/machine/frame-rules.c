@@ -1,0 +1,162 @@
+#include "util/machine/frame-rules.h"
+
+#include "util/symbol/object-files.h"
+#include "util/unwind/cfi.h"
+
+/* The dynamic linker's entry code has no CFI, and makes its calls within this many bytes. */
+#define ENTRY_CODE_SIZE 80
+
+struct object_cfi {
+	const struct object_files *files;
+	Dwarf_CFI *eh_frame;
+	/* Opening .debug_frame unpacks all of a file's DWARF, so it waits until it is needed. */
+	bool sought_debug_frame;
+	Dwarf *dwarf;
+	bool is_go;
+};
+
+static const struct customs *find_customs(struct frame_rules *rules,
+					  const struct calling_convention *convention)
+{
+	vector_for_each (customs, &rules->customs)
+		if ((*customs)->convention == convention)
+			return *customs;
+
+	struct customs *customs = arena_alloc(&rules->arena, sizeof(*customs));
+
+	customs_init(customs, convention, &rules->arena);
+	vector_push(&rules->customs, customs);
+	return customs;
+}
+
+static bool has_section(const struct elf_file *file, const char *name)
+{
+	struct elf_section section;
+
+	return file && elf_file_section_named(file, name, &section);
+}
+
+static struct object_cfi *open_object(struct frame_rules *rules, struct object *object)
+{
+	struct object_cfi **slot = vector_slot(&rules->objects, object->id);
+
+	if (*slot)
+		return *slot;
+
+	struct object_cfi *cfi = *slot = arena_alloc(&rules->arena, sizeof(*cfi));
+
+	cfi->files = object_files_of(object);
+	if (cfi->files->binary)
+		cfi->eh_frame = dwarf_getcfi_elf(cfi->files->binary->elf);
+	cfi->is_go = has_section(cfi->files->binary, ".note.go.buildid") ||
+		     has_section(cfi->files->binary, ".gopclntab");
+	return cfi;
+}
+
+static Dwarf_CFI *open_debug_frame(struct object_cfi *cfi)
+{
+	const struct elf_file *files[] = { cfi->files->binary, cfi->files->debug };
+
+	for (size_t i = 0; !cfi->sought_debug_frame && !cfi->dwarf && i < ARRAY_SIZE(files); i++)
+		if (has_section(files[i], ".debug_frame") || has_section(files[i], ".zdebug_frame"))
+			cfi->dwarf = dwarf_begin_elf(files[i]->elf, DWARF_C_READ, NULL);
+	cfi->sought_debug_frame = true;
+	return dwarf_getcfi(cfi->dwarf);
+}
+
+static struct cursor code_at(const struct elf_file *binary, u64 position)
+{
+	size_t size = 0;
+	const char *bytes = elf_rawfile(binary->elf, &size);
+	struct cursor code = cursor_over(bytes, size, 0, false);
+
+	cursor_skip(&code, position);
+	return code;
+}
+
+static bool is_in_plt(const struct elf_file *binary, u64 address)
+{
+	for (struct elf_section section = { 0 }; elf_file_next_section(binary, &section);)
+		if (address - section.header.sh_addr < section.header.sh_size)
+			return text_after(section.name, ".plt") || !strcmp(section.name, ".iplt");
+	return false;
+}
+
+/* Following a frame pointer that the code does not keep would skip its callers, unnoticed. */
+static const struct frame_rule *choose_by_custom(const struct customs *customs,
+						 const struct frame *frame,
+						 const struct elf_file *binary, u64 address)
+{
+	const struct symbol *function = frame_symbol(frame);
+	const struct frame_rule *rule = NULL;
+
+	if (address - binary->header.e_entry < ENTRY_CODE_SIZE &&
+	    (frame->is_return || address == binary->header.e_entry))
+		return &customs->outermost;
+	if (!frame->is_return && is_in_plt(binary, address))
+		return &customs->at_entry;
+	/* V8 compiles these ahead of time, to the rules of its JIT. */
+	if (function && text_after(function->name, "Builtins_"))
+		return &customs->with_frame_record;
+	if (function)
+		rule = customs_read_function(customs, code_at(binary, function->start),
+					     frame->position - function->start, frame->is_return);
+	return rule ? rule : &customs->unknown;
+}
+
+/*
+ * Go's CFI tells nothing of the frame pointer or of its switches between stacks, while its frame
+ * pointers cross them. The CFI still knows when a leaf has made no frame.
+ */
+static const struct frame_rule *choose_for_go(const struct customs *customs,
+					      const struct frame *frame,
+					      const struct frame_rule *described)
+{
+	if (described && described->kind == RULE_OUTERMOST)
+		return described;
+	if (described && !frame->is_return &&
+	    described->base_offset == customs->at_entry.base_offset)
+		return &customs->at_entry;
+	return &customs->in_terminated_chain;
+}
+
+const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struct frame *frame,
+					  const struct calling_convention *convention)
+{
+	const struct customs *customs = find_customs(rules, convention);
+
+	if (frame->object->kind == OBJECT_JIT)
+		return &customs->with_frame_record;
+
+	struct object_cfi *cfi = open_object(rules, frame->object);
+	const struct elf_file *binary = cfi->files->binary;
+	u64 address;
+
+	if (!binary || !elf_file_address_of(binary, frame->position - frame->is_return, &address))
+		return &customs->unknown;
+	if (customs_is_signal_return(customs, code_at(binary, frame->position)))
+		return &customs->signal_return;
+
+	const struct frame_rule *rule =
+		cfi_find_rule(cfi->eh_frame, address, convention, &rules->arena);
+
+	if (rule)
+		return rule;
+	rule = cfi_find_rule(open_debug_frame(cfi), address, convention, &rules->arena);
+	if (cfi->is_go)
+		return choose_for_go(customs, frame, rule);
+	return rule ? rule : choose_by_custom(customs, frame, binary, address);
+}
+
+void frame_rules_release(struct frame_rules *rules)
+{
+	vector_for_each (cfi, &rules->objects) {
+		if (*cfi) {
+			dwarf_cfi_end((*cfi)->eh_frame);
+			dwarf_end((*cfi)->dwarf);
+		}
+	}
+	vector_release(&rules->objects);
+	vector_release(&rules->customs);
+	arena_release(&rules->arena);
+}

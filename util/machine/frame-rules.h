@@ -1,0 +1,22 @@
+/* Where frame rules come from: each object's CFI, or else custom. Start it zeroed. */
+#pragma once
+
+#include "util/machine/stacks.h"
+#include "util/unwind/customs.h"
+
+struct frame_rules {
+	/* By object id. */
+	VECTOR(struct object_cfi *) objects;
+	/* One for each convention met. */
+	VECTOR(struct customs *) customs;
+	struct arena arena;
+};
+
+/*
+ * The frame has an object. Code that cannot be left gets RULE_UNKNOWN. This is slow: keep the rule
+ * for each frame, and not for a range, since libdw misreports where some rows start.
+ */
+const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struct frame *frame,
+					  const struct calling_convention *convention);
+/* Before the objects go. */
+void frame_rules_release(struct frame_rules *rules);

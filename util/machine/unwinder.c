@@ -1,0 +1,154 @@
+#include "util/machine/unwinder.h"
+
+#include "util/base/message.h"
+#include "util/machine/machine.h"
+#include "util/symbol/object-files.h"
+#include "util/unwind/unwind.h"
+
+/* What fits in a record, beside the largest tracepoint. */
+#define LONGEST_CHAIN 7000
+/* The default of kernel.perf_event_max_stack. */
+#define KERNEL_WALK_LIMIT 127
+
+/* One sample's view of the unwinder. */
+struct lookup {
+	struct unwinder *unwinder;
+	struct thread *thread;
+	const struct calling_convention *convention;
+};
+
+static const struct calling_convention *choose_convention(struct unwinder *unwinder, bool is_32_bit)
+{
+	if (unlikely(!unwinder->arch))
+		unwinder->arch = unwinder->features->arch ? arch_find(unwinder->features->arch)
+							  : arch_host();
+
+	const struct arch *arch = unwinder->arch;
+
+	return (is_32_bit && arch->narrow ? arch->narrow : arch)->convention;
+}
+
+static const struct frame_rule *find_rule(struct unwinder *unwinder, frame_id id,
+					  const struct calling_convention *convention)
+{
+	const struct frame_rule **known = vector_slot(&unwinder->known_rules, id);
+
+	if (unlikely(!*known)) {
+		struct frame frame = frame_at(machine_stacks(unwinder->machine), id);
+
+		if (frame.object)
+			*known = frame_rules_find(&unwinder->rules, &frame, convention);
+	}
+	return *known;
+}
+
+static const struct frame_rule *find_rule_at(void *context, u64 address, bool is_return)
+{
+	const struct lookup *lookup = context;
+	frame_id frame =
+		machine_user_frame(lookup->unwinder->machine, lookup->thread, address, is_return);
+
+	return find_rule(lookup->unwinder, frame, lookup->convention);
+}
+
+const struct frame_rule *unwinder_rule(struct unwinder *unwinder, frame_id id)
+{
+	const struct frame_rule *known = *vector_slot(&unwinder->known_rules, id);
+
+	if (likely(known))
+		return known;
+
+	struct object *object = frame_at(machine_stacks(unwinder->machine), id).object;
+	const struct elf_file *binary = object ? object_files_of(object)->binary : NULL;
+	const struct calling_convention *convention = choose_convention(
+		unwinder, binary && binary->header.e_ident[EI_CLASS] == ELFCLASS32);
+
+	return convention ? find_rule(unwinder, id, convention) : NULL;
+}
+
+/* Returns whether they include the two that every walk starts from. */
+static bool read_registers(const struct sample *sample, const struct calling_convention *convention,
+			   struct registers *registers)
+{
+	u64 sampled = sample->event->attr.sample_regs_user;
+	u64 needed = BIT(convention->program_counter) | BIT(convention->stack_pointer);
+	u64 value_mask = convention->word_size < sizeof(u64) ? UINT32_MAX : U64_MAX;
+
+	for (u8 number = 0; number <= convention->program_counter; number++) {
+		u64 bit = BIT(convention->perf_numbers[number]);
+		u32 index = __builtin_popcountll(sampled & (bit - 1));
+
+		if (sampled & bit)
+			registers_set(registers, number,
+				      words_at(sample->user_registers.values, index) & value_mask);
+	}
+	return (registers->known & needed) == needed;
+}
+
+/* Keeps the kernel's half of the chain, and gives the frame pointer walk of the user's. */
+static void split_chain(const struct sample *sample, u64_vector *kept, struct unwind_input *input)
+{
+	struct words chain = sample->callchain;
+	u32 limit = sample->event->attr.sample_max_stack;
+
+	kept->count = 0;
+	while (kept->count < chain.count && words_at(chain, kept->count) != (u64)PERF_CONTEXT_USER)
+		vector_push(kept, words_at(chain, kept->count));
+	if (kept->count < chain.count)
+		input->kernel_walk = words_from(chain, kept->count + 1);
+	input->kernel_walk_is_full = chain.count >= (limit ? limit : KERNEL_WALK_LIMIT);
+}
+
+static struct words leave_unwound(struct unwinder *unwinder, const struct sample *sample)
+{
+	if (!unwinder->has_warned)
+		message_warning("only x86 and arm64 stacks can be unwound, and only with their "
+				"registers, so call chains lack their user frames; record with "
+				"--call-graph fp");
+	unwinder->has_warned = true;
+	return sample->callchain;
+}
+
+struct words unwinder_chain(struct unwinder *unwinder, struct thread *thread,
+			    const struct sample *sample)
+{
+	const struct register_set *sampled = &sample->user_registers;
+
+	/* A kernel thread has no user half. */
+	if (!sampled->values.count)
+		return sample->callchain;
+
+	const struct calling_convention *convention =
+		choose_convention(unwinder, sampled->abi == PERF_SAMPLE_REGS_ABI_32);
+	struct lookup lookup = { unwinder, thread, convention };
+	struct unwind_input input = { .convention = convention,
+				      .find_rule = find_rule_at,
+				      .context = &lookup };
+	u64_vector *chain = &unwinder->chain;
+
+	if (!convention || !read_registers(sample, convention, &input.registers))
+		return leave_unwound(unwinder, sample);
+	input.stack = (struct stack_copy){
+		.address = input.registers.values[convention->stack_pointer],
+		.bytes = cursor_over(sample->user_stack, sample->user_stack_size, 0,
+				     sampled->values.swapped),
+		.word_size = convention->word_size,
+	};
+	split_chain(sample, chain, &input);
+
+	/* In the midst of an exec, the registers are still those of a program that is gone. */
+	bool is_between_programs =
+		chain->count && !sample->user_stack_size &&
+		!find_rule_at(&lookup, input.registers.values[convention->program_counter], false);
+
+	if (!is_between_programs)
+		unwind(&input, LONGEST_CHAIN, chain);
+	return (struct words){ (const u8 *)chain->items, chain->count, false };
+}
+
+void unwinder_release(struct unwinder *unwinder)
+{
+	frame_rules_release(&unwinder->rules);
+	vector_release(&unwinder->known_rules);
+	vector_release(&unwinder->chain);
+}

@@ -1,0 +1,122 @@
+#include "util/unwind/customs.h"
+
+/* From the stack pointer to the saved x0 in arm64's signal frame: siginfo, then most of ucontext.
+ */
+#define ARM64_SIGNAL_REGISTERS 312
+#define X86_RET 0xc3
+
+/* A step whose base is `words` above a register, with the frame pointer and the return address
+ * below it. */
+static struct frame_rule saved_below(const struct calling_convention *convention, u8 base_register,
+				     int words, struct arena *arena)
+{
+	int word = convention->word_size;
+	u8 return_register =
+		convention->link_register ? convention->link_register : convention->program_counter;
+	struct register_rule saved[] = {
+		{ .number = return_register, .offset = -word },
+		{ .number = convention->frame_pointer, .offset = -2 * word },
+	};
+
+	return (struct frame_rule){
+		.kind = RULE_STEP,
+		.base_register = base_register,
+		.base_offset = words * word,
+		.return_register = return_register,
+		.register_count = words,
+		.registers = arena_copy(arena, saved, sizeof(saved)),
+	};
+}
+
+static struct frame_rule signal_return(const struct calling_convention *convention,
+				       struct arena *arena)
+{
+	u8 count = convention->program_counter + 1;
+	struct register_rule *saved = arena_alloc(arena, count * sizeof(*saved));
+
+	for (u8 number = 0; number < count; number++)
+		saved[number] =
+			(struct register_rule){ .number = number, .offset = number * sizeof(u64) };
+	return (struct frame_rule){
+		.kind = RULE_STEP,
+		.base_register = convention->stack_pointer,
+		.base_offset = ARM64_SIGNAL_REGISTERS,
+		.return_register = convention->program_counter,
+		.register_count = count,
+		.registers = saved,
+		.is_signal_frame = true,
+	};
+}
+
+void customs_init(struct customs *customs, const struct calling_convention *convention,
+		  struct arena *arena)
+{
+	struct frame_rule record = saved_below(convention, convention->frame_pointer, 2, arena);
+
+	record.has_frame_record = true;
+	record.record_offset = -record.base_offset;
+	/* On arm64 the record may lie anywhere in its frame. */
+	record.loses_stack_pointer = convention->link_register;
+	*customs = (struct customs){
+		.convention = convention,
+		.outermost.kind = RULE_OUTERMOST,
+		.at_entry = saved_below(convention, convention->stack_pointer,
+					!convention->link_register, arena),
+		.after_push = saved_below(convention, convention->stack_pointer, 2, arena),
+		.with_frame_record = record,
+		.in_terminated_chain = record,
+		.signal_return = signal_return(convention, arena),
+	};
+	customs->in_terminated_chain.ends_at_null = true;
+}
+
+/* Steps over `bytes` if they come next. */
+static bool take(struct cursor *code, const char *bytes)
+{
+	size_t size = strlen(bytes);
+
+	return cursor_remaining(code) >= size && !memcmp(code->next, bytes, size) &&
+	       cursor_bytes(code, size);
+}
+
+static const struct frame_rule *read_x86_function(const struct customs *customs, struct cursor code,
+						  u64 offset, bool is_return)
+{
+	bool is_wide = customs->convention->word_size == sizeof(u64);
+	struct cursor here = code;
+
+	cursor_skip(&here, offset);
+	/* endbr; push %bp; mov %sp, %bp */
+	take(&code, is_wide ? "\xf3\x0f\x1e\xfa" : "\xf3\x0f\x1e\xfb");
+
+	const u8 *push = code.next;
+
+	if (!take(&code, is_wide ? "\x55\x48\x89\xe5" : "\x55\x89\xe5"))
+		return NULL;
+	if (is_return)
+		return &customs->with_frame_record;
+	if (here.next <= push)
+		return &customs->at_entry;
+	if (here.next < code.next)
+		return &customs->after_push;
+	return cursor_u8(&here) == X86_RET ? &customs->at_entry : &customs->with_frame_record;
+}
+
+const struct frame_rule *customs_read_function(const struct customs *customs, struct cursor code,
+					       u64 offset, bool is_return)
+{
+	if (!customs->convention->link_register)
+		return read_x86_function(customs, code, offset, is_return);
+	/* arm64's ABI has every function that calls another keep a record. A leaf need not. */
+	return is_return ? &customs->with_frame_record : NULL;
+}
+
+bool customs_is_signal_return(const struct customs *customs, struct cursor code)
+{
+	/* mov x8, #__NR_rt_sigreturn; svc #0 */
+	static const u8 instructions[] = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 };
+	const u8 *bytes = cursor_bytes(&code, sizeof(instructions));
+
+	return customs->convention->link_register && bytes &&
+	       !memcmp(bytes, instructions, sizeof(instructions));
+}

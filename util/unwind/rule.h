@@ -1,0 +1,65 @@
+/*
+ * A frame rule says how to get from the registers at one instruction to those of its caller. It is
+ * a row of DWARF's call frame information, reduced to what a step needs. The frame's base is what
+ * DWARF calls the CFA: the caller's stack pointer at the call.
+ */
+#pragma once
+
+#include "arch/arch.h"
+
+/* The general registers and the program counter of any architecture, by DWARF number. */
+#define MAX_FRAME_REGISTERS 33
+
+/* One DW_OP_*. */
+struct operation {
+	u8 code;
+	u64 first;
+	u64 second;
+};
+
+struct expression {
+	const struct operation *operations;
+	u32 count;
+};
+
+/* Where the caller's value of a register is. One that has no rule is unchanged. */
+struct register_rule {
+	u8 number;
+	/* It is saved this far from the base, unless there is an expression. */
+	s32 offset;
+	/* Gives the address at which it is saved, or ends in a DW_OP that gives the value. */
+	struct expression expression;
+};
+
+enum rule_kind {
+	/* Nothing tells how to leave this code. */
+	RULE_UNKNOWN,
+	/* Nothing called it: it starts a process or a thread. */
+	RULE_OUTERMOST,
+	RULE_STEP,
+};
+
+struct frame_rule {
+	enum rule_kind kind;
+	/* The base is a register plus an offset, unless there is an expression. */
+	u8 base_register;
+	s32 base_offset;
+	struct expression base_expression;
+	/* The register that, once restored, holds where the caller goes on. */
+	u8 return_register;
+	u8 register_count;
+	const struct register_rule *registers;
+
+	/* The "caller" was interrupted, so its address is exact and its stack may be another. */
+	bool is_signal_frame;
+	/*
+	 * The frame pointer points at a record of the caller's frame pointer and return address, as
+	 * the kernel's walk assumes. It lies this far from the base.
+	 */
+	bool has_frame_record;
+	s32 record_offset;
+	/* The record is all that is known: the caller's stack pointer is not. */
+	bool loses_stack_pointer;
+	/* A null frame pointer marks the end of the stack, and is no accident. */
+	bool ends_at_null;
+};

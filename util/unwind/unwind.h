@@ -1,0 +1,35 @@
+/*
+ * From a thread's registers and the top of its stack to its call chain. The unwinder reads no file:
+ * it asks its caller for each rule, so a test's stack is a small array.
+ *
+ * It never guesses. A chain holds only frames that a rule led to, and ends either at a frame that
+ * nothing called or with the mark of a cut.
+ */
+#pragma once
+
+#include "util/base/vector.h"
+#include "util/unwind/state.h"
+
+struct unwind_input {
+	const struct calling_convention *convention;
+	struct registers registers;
+	struct stack_copy stack;
+	/* What the kernel found by frame pointers, from the leaf on. It may be empty, or nonsense.
+	 */
+	struct words kernel_walk;
+	/* The kernel stopped because its chain was full. */
+	bool kernel_walk_is_full;
+	/*
+	 * The rule for the code at an address, or NULL if nothing is mapped there. A return address
+	 * stands for the call before it.
+	 */
+	const struct frame_rule *(*find_rule)(void *context, u64 address, bool is_return);
+	void *context;
+};
+
+/*
+ * Appends the user half of a call chain, of at most `limit` words. PERF_CONTEXT_USER stands before
+ * each address that is exact and no return address, and once more at the end if the chain is cut.
+ * Returns whether it is whole.
+ */
+bool unwind(const struct unwind_input *input, size_t limit, u64_vector *chain);
