@@ -80,3 +80,16 @@ wait_until() {
 	done
 	fail "never happened: $*"
 }
+
+# Prints each sample's functions on one line, leaf first. It takes the options of perf script.
+folded_stacks() {
+	perf script -F ip,sym "$@" |
+		awk 'NF { stack = stack " " $2; next } stack { print substr(stack, 2); stack = "" }'
+}
+
+# assert_stacks LEAF PATTERN: LEAF has samples, and the callers of every one match the whole pattern.
+assert_stacks() {
+	folded_stacks | sed -n "s/^$1 //p" | sort -u >callers
+	[[ -s callers ]] || fail "no samples in $1"
+	! grep -Evx -- "$2" callers || fail "those callers of $1 are not /$2/"
+}

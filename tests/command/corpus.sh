@@ -9,18 +9,22 @@ top_pair() {
 		awk '$1 > most { most = $1; sub(/^ *[0-9]+ /, ""); pair = $0 } END { print pair "\t" most }'
 }
 
-# expected.tsv, but for five rows on which upstream 6.1 and the kernel (see the test of
-# sched_switch) contradict it. Those are as upstream 6.1 prints them.
-expected_rows() {
-	awk -F '\t' -v OFS='\t' 'BEGIN {
-		busybox["guest-x86_64/kmem-page.data"] = 2217
-		busybox["guest-x86_64/kmem.data"] = 3434
-		busybox["guest-x86_64/sched.data"] = 1416
-		busybox["guest-x86_64/timechart.data"] = 329
-		busybox["guest-arm64/cycles-g-a.data"] = 2624
+expected_rows() { tail -n +2 "$CORPUS/expected.tsv"; }
+
+# Upstream 6.12, which made expected.tsv, forgets a thread's name at its EXIT. We keep it for the
+# samples that follow, as the kernel does (see the test of sched_switch). This leaves those out.
+drop_samples_after_exit() {
+	awk 'match($0, /PERF_RECORD_(EXIT|FORK)\([0-9]+:[0-9]+/) {
+		split(substr($0, RSTART, RLENGTH), parts, ":")
+		exited[parts[2]] = /PERF_RECORD_EXIT/
 	}
-	$1 in busybox { $3 = "busybox"; $5 = busybox[$1] }
-	NR > 1' "$CORPUS/expected.tsv"
+	/PERF_RECORD_/ { next }
+	match($0, / +-?[0-9]+ +[0-9a-f]+ \(/) {
+		$0 = substr($0, 1, RSTART - 1) "\t" substr($0, RSTART)
+		split($0, halves, "\t")
+		if (!exited[halves[2] + 0] && sub(/^ +-?[0-9]+/, "", halves[2]))
+			print halves[1] halves[2]
+	}'
 }
 
 test_every_recording_has_its_number_of_samples() {
@@ -47,6 +51,9 @@ test_every_recording_has_its_top_command_and_object() {
 	while IFS=$'\t' read -r file _ comm object count; do
 		[[ $comm != - ]] || continue
 		perf script -f -G -F comm,ip,dso -i "$CORPUS/$file" >samples
+		[[ $file != guest-* ]] ||
+			perf script -f -G -F comm,tid,ip,dso --show-task-events -i "$CORPUS/$file" |
+			drop_samples_after_exit >samples
 		assert_equal "$file $(top_pair <samples)" "$file $comm"$'\t'"$object"$'\t'"$count"
 	done < <(expected_rows)
 }

@@ -236,7 +236,8 @@ static void prepare_tracker(const struct sampling_options *options, struct event
 {
 	attr->mmap = attr->mmap2 = attr->build_id = 1;
 	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
-	attr->mmap_data = options->addresses;
+	/* Upstream finds unwind tables only through the mappings that hold them. */
+	attr->mmap_data = options->addresses || options->raw_stacks;
 	attr->context_switch = options->switch_events;
 	attr->namespaces = options->namespaces;
 }

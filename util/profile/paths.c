@@ -124,11 +124,9 @@ static void add_path(struct builder *builder, const struct path_key *key)
 	vector_push(&set->paths, path);
 }
 
-static void add_cell(struct builder *builder, const struct profile_cell *cell)
+static void add_cell(void *state, const struct profile_cell *cell)
 {
-	if (!cell->tally.samples)
-		return;
-
+	struct builder *builder = state;
 	struct path_set *set = builder->set;
 	struct path_key key = {
 		.context = cell->key.context,
@@ -169,11 +167,7 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 	vector_reserve(&set->chains, 1);
 	(void)vector_extend(&set->hidden, reader_events(profile->session->reader)->count);
 	link_stacks(&builder, machine_stacks(profile->session->machine));
-	vector_for_each (cell, &profile->first_cells)
-		add_cell(&builder, cell);
-	vector_for_each (cell, &profile->further_cells)
-		add_cell(&builder, cell);
-	add_cell(&builder, &profile->latest);
+	profile_visit(profile, add_cell, &builder);
 }
 
 struct tally path_set_total(const struct path_set *set, const struct event *event)

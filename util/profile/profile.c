@@ -99,6 +99,18 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 	__builtin_prefetch(first_cell(profile, &key));
 }
 
+void profile_visit(const struct profile *profile,
+		   void (*visit)(void *state, const struct profile_cell *cell), void *state)
+{
+	vector_for_each (cell, &profile->first_cells)
+		if (cell->tally.samples)
+			visit(state, cell);
+	vector_for_each (cell, &profile->further_cells)
+		visit(state, cell);
+	if (profile->latest.tally.samples)
+		visit(state, &profile->latest);
+}
+
 struct tally profile_total(const struct profile *profile, const struct event *event)
 {
 	return event->index < profile->totals.count ? profile->totals.items[event->index]

@@ -90,4 +90,7 @@ static inline const struct sample_context *profile_context(const struct profile 
 	return (const struct sample_context *)intern_keys(&profile->contexts) + id;
 }
 
+/* Calls `visit` for each cell that has samples. One key may have two. */
+void profile_visit(const struct profile *profile,
+		   void (*visit)(void *state, const struct profile_cell *cell), void *state);
 struct tally profile_total(const struct profile *profile, const struct event *event);

@@ -1,6 +1,7 @@
 #include "util/profile/report.h"
 
 #include "util/base/message.h"
+#include "util/profile/stack-warnings.h"
 
 #define DEFAULT_PARENT "^sys_|^do_page_fault|^__[a-z0-9]*_sys_|^exc_page_fault"
 
@@ -237,6 +238,7 @@ struct error *report_read(struct report *report)
 	};
 	struct error *error = session_run(report->session, &consumer);
 
+	profile_warn_of_stacks(&report->profile);
 	build_histograms(report);
 	if (!error)
 		explain_emptiness(report);

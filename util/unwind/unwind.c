@@ -145,10 +145,14 @@ static bool follow_kernel_walk(struct walk *walk, u64 record)
 /* Callers lie higher on the stack; a base that does not is the fruit of a wrong register. */
 static bool is_plausible(const struct walk *walk, u64 base)
 {
+	const struct calling_convention *convention = walk->input->convention;
 	u64 stack_pointer = 0;
 
-	registers_get(&walk->registers, walk->input->convention->stack_pointer, &stack_pointer);
-	return base >= stack_pointer || walk->rule->is_signal_frame || walk->rule->ends_at_null;
+	registers_get(&walk->registers, convention->stack_pointer, &stack_pointer);
+	if (walk->rule->is_signal_frame || walk->rule->ends_at_null)
+		return true;
+	/* A function that returns through a register need take no stack at all. */
+	return base > stack_pointer || (base == stack_pointer && convention->link_register);
 }
 
 static bool walk_to_end(struct walk *walk)

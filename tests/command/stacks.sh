@@ -1,0 +1,216 @@
+# shellcheck shell=bash
+
+# What lies below main() is the C library's affair, but it ends in _start.
+START='( [^ ]+){1,3} _start'
+
+record_stacks() {
+	need_perf_events
+	perf record -e cpu-clock:u "$@" 2>stderr
+}
+
+# check_build FLAG...: the plainest stack is right in a program built like this.
+check_build() {
+	build_workload unwinding "$@" 2>/dev/null || skip "the compiler cannot build with $*"
+	./unwinding plain || skip "this machine cannot run what is built with $*"
+	record_stacks -g ./unwinding
+	assert_stacks leaf "loop descend main$START"
+}
+
+test_optimised_code_has_whole_stacks() { check_build -fomit-frame-pointer; }
+test_a_leaf_without_a_frame_keeps_its_caller() { check_build -fno-omit-frame-pointer; }
+test_static_programs_unwind() { check_build -static; }
+test_programs_at_a_fixed_address_unwind() { check_build -no-pie; }
+test_programs_linked_by_lld_unwind() { check_build -fuse-ld=lld; }
+test_programs_linked_by_mold_unwind() { check_build -fuse-ld=mold; }
+test_32_bit_programs_unwind() { check_build -m32; }
+test_eh_frame_needs_no_header() { check_build -Wl,--no-eh-frame-hdr; }
+test_debug_frame_serves_without_eh_frame() { check_build -fno-asynchronous-unwind-tables -fno-unwind-tables; }
+
+test_stacks_have_no_depth_limit() {
+	build_workload unwinding
+	record_stacks -g ./unwinding deep 300
+	assert_stacks leaf "loop( descend){300} main$START"
+}
+
+test_a_large_frame_needs_no_tuning() {
+	build_workload unwinding
+	record_stacks --call-graph dwarf ./unwinding large 12000
+	assert_stacks leaf "loop large main$START"
+}
+
+test_frame_pointers_go_on_where_the_copy_ends() {
+	build_workload unwinding -fno-omit-frame-pointer
+	record_stacks --call-graph dwarf,512 ./unwinding deep 100
+	assert_stacks leaf "loop( descend){100} main( [^ ]+){1,3} (_start|\[truncated\])"
+}
+
+test_a_stack_beyond_the_copy_is_marked_and_counted() {
+	build_workload unwinding -fomit-frame-pointer
+	record_stacks -g ./unwinding large 100000
+	assert_stacks leaf 'loop large( main)? \[truncated\]'
+	assert_matches stderr ' [0-9]{1,2}\.[0-9]% of stacks complete.*stacks outgrew'
+	perf report --header-only | sed -n 's/^# quality : //p' >stored
+	assert_equal "perf record: $(<stored)" "$(tail -n 1 stderr)"
+	run perf report --stdio
+	assert_matches stderr 'of the stacks are cut'
+}
+
+test_code_without_unwind_tables_cuts_the_stack_and_skips_nothing() {
+	[[ $(uname -m) == x86_64 ]] || skip "other architectures always keep frame records"
+	build_workload unwinding -g0 -fomit-frame-pointer -fno-asynchronous-unwind-tables
+	record_stacks -g ./unwinding
+	assert_stacks leaf '\[truncated\]'
+	assert_matches stderr 'unwinding lacks unwind tables; build it with -fasynchronous'
+}
+
+test_code_with_only_frame_pointers_unwinds() {
+	[[ $(uname -m) == x86_64 ]] || skip "prologues are read only on x86"
+	build_workload unwinding -g0 -O0 -fno-asynchronous-unwind-tables
+	record_stacks -g ./unwinding
+	assert_stacks leaf "loop descend main$START"
+}
+
+test_a_signal_handler_has_the_interrupted_callers() {
+	build_workload unwinding
+	record_stacks -g ./unwinding signal
+	assert_stacks leaf "loop on_signal [^ ]+ [^ ]*kill signalled main$START"
+}
+
+test_a_realigned_stack_unwinds() {
+	build_workload unwinding
+	record_stacks -g ./unwinding realigned 100
+	assert_stacks leaf "loop realigned main$START"
+}
+
+test_a_thread_ends_in_the_c_library() {
+	build_workload unwinding
+	record_stacks -g ./unwinding thread
+	assert_stacks leaf 'loop in_thread [^ ]+ [^ ]+'
+	folded_stacks >stacks
+	assert_lacks stacks 'in_thread.*truncated'
+}
+
+test_stubs_prologues_epilogues_and_the_vdso_unwind() {
+	build_workload unwinding
+	record_stacks -F 10000 --call-graph dwarf,4096 ./unwinding calls
+	folded_stacks --no-inline | grep -E 'busy_calling|clock_gettime|strto' >stacks
+	assert_matches stacks 'clock_gettime'
+	! grep -Ev "busy_calling main$START\$|has_time_left" stacks || fail "those stacks are wrong"
+}
+
+test_a_running_process_unwinds() {
+	need_perf_events
+	build_workload spinners
+	./spinners &
+	wait_until test -e ready
+	record_stacks -g -p $! sleep 0.3
+	assert_stacks spin_first "main$START"
+}
+
+test_only_call_chains_reach_the_disk_and_upstream_reads_them() {
+	need_upstream
+	build_workload unwinding
+	record_stacks -F 1000 --call-graph dwarf,64000 ./unwinding large 30000
+	(($(stat -c %s perf.data) < 100000))
+	perf evlist -v >attr
+	assert_lacks attr 'STACK_USER|REGS_USER'
+	upstream script --no-inline -F ip,sym | awk '{ printf "%s ", $2 } !NF { print "" }' >stacks
+	assert_matches stacks "leaf loop large main$START"
+}
+
+test_raw_stacks_unwind_when_read_and_by_upstream() {
+	need_upstream
+	build_workload unwinding
+	record_stacks -g --raw-stacks ./unwinding deep 3
+	perf evlist -v >attr
+	assert_matches attr 'REGS_USER\|STACK_USER'
+	assert_stacks leaf "loop descend descend descend main$START"
+	upstream script --no-inline -F ip,sym | awk '{ printf "%s ", $2 } !NF { print "" }' >stacks
+	assert_matches stacks 'leaf loop descend descend descend main'
+}
+
+test_upstreams_dwarf_recordings_unwind() {
+	need_upstream
+	need_perf_events
+	build_workload unwinding
+	upstream record -q -B -N --no-bpf-event -e cpu-clock:u --call-graph dwarf -o perf.data ./unwinding signal
+	assert_stacks leaf "loop on_signal [^ ]+ [^ ]*kill signalled main$START"
+}
+
+test_registers_that_were_asked_for_stay() {
+	build_workload unwinding
+	record_stacks -g --user-regs=sp -W ./unwinding
+	assert_stacks leaf "loop descend main$START"
+	perf script -G -F uregs >registers
+	assert_matches registers '(SP|sp):0x[0-9a-f]{8}'
+}
+
+test_the_addresses_are_those_of_gdbs_backtrace() {
+	need_program gdb
+	build_workload unwinding -static
+	gdb -batch -ex 'set backtrace past-main' -ex 'break leaf' -ex run \
+		-ex "frame apply all -q printf \"pc %lx\\n\", \$pc" --args ./unwinding realigned 9 \
+		2>&1 | sed -n 's/^pc //p' | uniq | tail -n +2 >expected
+	[[ -s expected ]] || skip "gdb cannot trace here"
+	record_stacks -g ./unwinding realigned 9
+	perf script --no-inline -F ip,sym >frames
+	awk '$2 == "leaf" { inside = 1; next } inside && !NF { exit } inside { print $1 }' frames >actual
+	assert_same_files expected actual
+}
+
+test_g_says_when_it_takes_frame_pointers() {
+	build_workload unwinding
+	record_stacks -g -c 1000000 ./unwinding
+	assert_matches stderr '-g follows frame pointers for events that are sampled by count'
+	record_stacks -g -m 4 ./unwinding
+	assert_matches stderr '-g follows frame pointers since the buffers are too small'
+	record_stacks -g ./unwinding
+	assert_lacks stderr 'frame pointers'
+}
+
+test_frame_pointer_stacks_through_code_without_them_are_flagged() {
+	[[ $(uname -m) == x86_64 ]] || skip "other architectures always keep frame records"
+	build_workload unwinding -fomit-frame-pointer
+	record_stacks --call-graph fp ./unwinding
+	assert_matches stderr 'code in unwinding keeps no frame pointer; use --call-graph dwarf'
+	run perf report --stdio
+	assert_matches stderr 'of the stacks ran through code without frame pointers, most in unwinding'
+	build_workload unwinding -O0
+	record_stacks --call-graph fp ./unwinding
+	run perf report --stdio
+	assert_empty stderr
+}
+
+test_a_stripped_binary_is_named_as_the_cause_of_nameless_frames() {
+	build_workload unwinding -s
+	record_stacks ./unwinding
+	assert_matches stderr 'of frames named, 0 samples lost: unwinding lacks symbols'
+}
+
+test_go_programs_unwind() {
+	need_program go
+	cat >main.go <<-'END'
+		package main
+
+		var sum int
+
+		//go:noinline
+		func leaf() {
+			for i := 0; i < 1000000; i++ {
+				sum += i
+			}
+		}
+
+		//go:noinline
+		func loop() {
+			for i := 0; i < 100; i++ {
+				leaf()
+			}
+		}
+
+		func main() { loop() }
+	END
+	GOCACHE=$BUILD/go-cache go build -o program main.go
+	record_stacks -g ./program
+	assert_stacks main.leaf 'main.loop main.main runtime.main runtime.goexit[^ ]*'
+}

@@ -1,0 +1,235 @@
+/* Stacks laid out by hand, as the x86-64 and arm64 ABIs describe them. */
+#include "util/unwind/unwind.h"
+
+#include <dwarf.h>
+#include <linux/perf_event.h>
+
+#include "tests/support/random.h"
+#include "tests/support/unit.h"
+#include "util/unwind/customs.h"
+#include "util/unwind/expression.h"
+
+#define MARK ((u64)PERF_CONTEXT_USER)
+#define SP 0x7000
+
+/* The hundreds of an address choose its rule. */
+enum {
+	FRAMELESS = 0x100,
+	FRAMED = 0x200,
+	START = 0x300,
+	UNKNOWN = 0x400,
+	SIGRETURN = 0x500,
+	SPECIAL = 0x600,
+	UNMAPPED = 0x9000,
+};
+
+struct fixture {
+	struct arena arena;
+	struct customs customs;
+	struct frame_rule special;
+	struct unwind_input input;
+	u64_vector chain;
+};
+
+static const struct frame_rule *find_rule(void *context, u64 address, bool is_return)
+{
+	struct fixture *fixture = context;
+	const struct customs *customs = &fixture->customs;
+	const struct frame_rule *rules[] = {
+		NULL,
+		&customs->at_entry,
+		&customs->with_frame_record,
+		&customs->outermost,
+		&customs->unknown,
+		&customs->signal_return,
+		&fixture->special,
+	};
+
+	return address >> 8 < ARRAY_SIZE(rules) ? rules[address >> 8] : NULL;
+}
+
+static void start(struct fixture *fixture, const struct arch *arch, u64 pc, u64 frame_pointer,
+		  const u64 *stack, size_t size)
+{
+	const struct calling_convention *convention = arch->convention;
+
+	customs_init(&fixture->customs, convention, &fixture->arena);
+	fixture->input = (struct unwind_input){
+		.convention = convention,
+		.stack = { SP, cursor_over(stack, size, 0, false), sizeof(u64) },
+		.find_rule = find_rule,
+		.context = fixture,
+	};
+	registers_set(&fixture->input.registers, convention->program_counter, pc);
+	registers_set(&fixture->input.registers, convention->stack_pointer, SP);
+	registers_set(&fixture->input.registers, convention->frame_pointer, frame_pointer);
+}
+
+static void release(struct fixture *fixture)
+{
+	arena_release(&fixture->arena);
+	vector_release(&fixture->chain);
+}
+
+#define WORDS(...) (const u64[]){ __VA_ARGS__ }, sizeof((const u64[]){ __VA_ARGS__ })
+
+static void assert_chain(struct fixture *fixture, const u64 *expected, size_t size)
+{
+	bool is_whole = unwind(&fixture->input, 12, &fixture->chain);
+
+	assert_int_equal(fixture->chain.count, size / sizeof(u64));
+	assert_memory_equal(fixture->chain.items, expected, size);
+	assert_int_equal(is_whole, *vector_last(&fixture->chain) != MARK);
+}
+
+static void set_kernel_walk(struct fixture *fixture, const u64 *words, size_t size)
+{
+	fixture->input.kernel_walk = (struct words){ (const u8 *)words, size / sizeof(u64), false };
+}
+
+static void a_frameless_leaf_keeps_its_caller(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMELESS, SP + 16, WORDS(FRAMED + 1, 0xdead, 0, START + 1));
+	assert_chain(&fixture, WORDS(MARK, FRAMELESS, FRAMED + 1, START + 1));
+}
+
+static void a_return_into_nothing_is_a_cut_and_no_frame(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMELESS, 0, WORDS(UNMAPPED));
+	assert_chain(&fixture, WORDS(MARK, FRAMELESS, MARK));
+}
+
+static void code_without_a_rule_is_the_last_frame(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMELESS, SP + 8, WORDS(UNKNOWN, 0, START));
+	assert_chain(&fixture, WORDS(MARK, FRAMELESS, UNKNOWN, MARK));
+}
+
+static void a_record_that_points_at_itself_ends(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMED, SP, WORDS(SP, FRAMED + 1));
+	assert_chain(&fixture, WORDS(MARK, FRAMED, FRAMED + 1, MARK));
+}
+
+static void the_kernels_walk_goes_on_past_the_copy(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMED, SP, WORDS(SP + 4096, FRAMED + 1));
+	set_kernel_walk(&fixture, WORDS(FRAMED, FRAMED + 1, FRAMED + 2, START + 1, UNMAPPED));
+	assert_chain(&fixture, WORDS(MARK, FRAMED, FRAMED + 1, FRAMED + 2, START + 1));
+}
+
+static void the_kernels_walk_is_not_followed_through_frameless_code(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMED, SP + 4096, WORDS(0));
+	set_kernel_walk(&fixture, WORDS(FRAMED, FRAMELESS + 1, START + 1));
+	assert_chain(&fixture, WORDS(MARK, FRAMED, FRAMELESS + 1, MARK));
+}
+
+static void a_kernel_walk_that_went_elsewhere_is_ignored(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_x86_64, FRAMED, SP, WORDS(SP + 4096, FRAMED + 1));
+	set_kernel_walk(&fixture, WORDS(FRAMED, FRAMED + 7, START + 1));
+	assert_chain(&fixture, WORDS(MARK, FRAMED, FRAMED + 1, MARK));
+}
+
+static void arm64_takes_the_link_register_without_its_signature(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_arm64, FRAMELESS, SP, WORDS(0, 0x002a000000000000 | START));
+	registers_set(&fixture.input.registers, 30, 0x0017000000000000 | FRAMED);
+	assert_chain(&fixture, WORDS(MARK, FRAMELESS, FRAMED, START));
+}
+
+static void arm64_uses_a_link_register_only_once(void **state)
+{
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_arm64, FRAMELESS, 0, WORDS(0));
+	registers_set(&fixture.input.registers, 30, FRAMELESS + 4);
+	assert_chain(&fixture, WORDS(MARK, FRAMELESS, FRAMELESS + 4, MARK));
+}
+
+static void an_interrupted_address_is_marked_as_exact(void **state)
+{
+	/* 128 bytes of siginfo, 176 of ucontext, the fault address, and then x0. */
+	enum {
+		X0 = (128 + 176 + 8) / 8
+	};
+	const u64 stack[] = { [X0 + 30] = START + 4,
+			      [X0 + 31] = SP + 8192,
+			      [X0 + 32] = FRAMELESS + 8 };
+	AUTO(release) struct fixture fixture = { 0 };
+
+	start(&fixture, &arch_arm64, FRAMELESS, 0, stack, sizeof(stack));
+	registers_set(&fixture.input.registers, 30, SIGRETURN);
+	assert_chain(&fixture,
+		     WORDS(MARK, FRAMELESS, MARK, SIGRETURN, MARK, FRAMELESS + 8, START + 4));
+}
+
+/* As the x86-64 linker writes it: rsp + 8, and 8 more from a stub's eleventh byte on. */
+static void a_plt_stubs_base_depends_on_the_place_in_it(void **state)
+{
+	static const struct operation operations[] = {
+		{ DW_OP_breg7, 8, 0 }, { DW_OP_breg16, 0, 0 }, { DW_OP_lit15, 0, 0 },
+		{ DW_OP_and, 0, 0 },   { DW_OP_lit11, 0, 0 },  { DW_OP_ge, 0, 0 },
+		{ DW_OP_lit3, 0, 0 },  { DW_OP_shl, 0, 0 },    { DW_OP_plus, 0, 0 },
+	};
+
+	for (u64 place = 10; place <= 11; place++) {
+		AUTO(release) struct fixture fixture = { 0 };
+
+		start(&fixture, &arch_x86_64, SPECIAL + place, 0, WORDS(START + 10, START + 11));
+		fixture.special = fixture.customs.at_entry;
+		fixture.special.base_expression =
+			(struct expression){ operations, ARRAY_SIZE(operations) };
+		assert_chain(&fixture, WORDS(MARK, SPECIAL + place, START + place));
+	}
+}
+
+static void any_expression_ends_within_the_chains_limit(void **state)
+{
+	u64 random = 1;
+
+	for (int round = 0; round < 20000; round++) {
+		AUTO(release) struct fixture fixture = { 0 };
+		struct operation operations[20];
+		u32 count = 1 + random_below(&random, ARRAY_SIZE(operations));
+
+		for (u32 i = 0; i < count; i++)
+			operations[i] =
+				(struct operation){ random_below(&random, DW_OP_stack_value + 1),
+						    random_below(&random, 80) - 8, 0 };
+		start(&fixture, &arch_x86_64, SPECIAL, SP, WORDS(SPECIAL, SPECIAL, SPECIAL));
+		fixture.special = fixture.customs.at_entry;
+		fixture.special.base_expression = (struct expression){ operations, count };
+		unwind(&fixture.input, 12, &fixture.chain);
+		assert_in_range(fixture.chain.count, 3, 12);
+	}
+}
+
+RUN_TESTS(TEST(a_frameless_leaf_keeps_its_caller),
+	  TEST(a_return_into_nothing_is_a_cut_and_no_frame),
+	  TEST(code_without_a_rule_is_the_last_frame), TEST(a_record_that_points_at_itself_ends),
+	  TEST(the_kernels_walk_goes_on_past_the_copy),
+	  TEST(the_kernels_walk_is_not_followed_through_frameless_code),
+	  TEST(a_kernel_walk_that_went_elsewhere_is_ignored),
+	  TEST(arm64_takes_the_link_register_without_its_signature),
+	  TEST(arm64_uses_a_link_register_only_once),
+	  TEST(an_interrupted_address_is_marked_as_exact),
+	  TEST(a_plt_stubs_base_depends_on_the_place_in_it),
+	  TEST(any_expression_ends_within_the_chains_limit))

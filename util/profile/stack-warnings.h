@@ -1,0 +1,7 @@
+/* What a reader must know before believing a profile's call chains. */
+#pragma once
+
+#include "util/profile/profile.h"
+
+/* Warns if many stacks are cut, or were taken by frame pointers through code that keeps none. */
+void profile_warn_of_stacks(const struct profile *profile);
