@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "util/base/file.h"
 
@@ -84,6 +86,8 @@ static void *run(void *argument)
 {
 	struct drain *drain = argument;
 
+	/* It needs little time, but at once. Without privilege this does nothing. */
+	setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
 	while (await_records(drain))
 		read_round(drain, false);
 	read_round(drain, true);

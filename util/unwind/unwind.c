@@ -9,6 +9,7 @@ struct walk {
 	/* Of the frame in hand, which is the last in the chain. */
 	struct registers registers;
 	const struct frame_rule *rule;
+	bool is_return;
 	u64_vector *chain;
 	/* The count that the chain must stay within. */
 	size_t room;
@@ -99,6 +100,7 @@ static bool enter(struct walk *walk, u64 address, bool is_return)
 		vector_push(walk->chain, PERF_CONTEXT_USER);
 	vector_push(walk->chain, address);
 	walk->rule = rule;
+	walk->is_return = is_return;
 	return true;
 }
 
@@ -151,8 +153,8 @@ static bool is_plausible(const struct walk *walk, u64 base)
 	registers_get(&walk->registers, convention->stack_pointer, &stack_pointer);
 	if (walk->rule->is_signal_frame || walk->rule->ends_at_null)
 		return true;
-	/* A function that returns through a register need take no stack at all. */
-	return base > stack_pointer || (base == stack_pointer && convention->link_register);
+	/* A leaf may hold its return address in a register, as vfork() does even on x86. */
+	return base > stack_pointer || (base == stack_pointer && !walk->is_return);
 }
 
 static bool walk_to_end(struct walk *walk)
@@ -177,7 +179,12 @@ static bool walk_to_end(struct walk *walk)
 
 bool unwind(const struct unwind_input *input, size_t limit, u64_vector *chain)
 {
-	struct walk walk = { input, input->registers, NULL, chain, chain->count + limit - 1 };
+	struct walk walk = {
+		.input = input,
+		.registers = input->registers,
+		.chain = chain,
+		.room = chain->count + limit - 1,
+	};
 	u64 leaf = input->registers.values[input->convention->program_counter];
 
 	if (!enter(&walk, leaf, false)) {
