@@ -1,5 +1,6 @@
 #include "util/machine/frame-rules.h"
 
+#include "util/symbol/object-dwarf.h"
 #include "util/symbol/object-files.h"
 #include "util/unwind/cfi.h"
 
@@ -9,9 +10,7 @@
 struct object_cfi {
 	const struct object_files *files;
 	Dwarf_CFI *eh_frame;
-	/* Opening .debug_frame unpacks all of a file's DWARF, so it waits until it is needed. */
-	bool sought_debug_frame;
-	Dwarf *dwarf;
+	bool has_debug_frame;
 	bool is_go;
 };
 
@@ -36,6 +35,11 @@ static bool has_section(const struct elf_file *file, const char *name)
 	return file && elf_file_section_named(file, name, &section);
 }
 
+static bool has_debug_frame(const struct elf_file *file)
+{
+	return has_section(file, ".debug_frame") || has_section(file, ".zdebug_frame");
+}
+
 static struct object_cfi *open_object(struct frame_rules *rules, struct object *object)
 {
 	struct object_cfi **slot = vector_slot(&rules->objects, object->id);
@@ -48,20 +52,11 @@ static struct object_cfi *open_object(struct frame_rules *rules, struct object *
 	cfi->files = object_files_of(object);
 	if (cfi->files->binary)
 		cfi->eh_frame = dwarf_getcfi_elf(cfi->files->binary->elf);
+	cfi->has_debug_frame =
+		has_debug_frame(cfi->files->binary) || has_debug_frame(cfi->files->debug);
 	cfi->is_go = has_section(cfi->files->binary, ".note.go.buildid") ||
 		     has_section(cfi->files->binary, ".gopclntab");
 	return cfi;
-}
-
-static Dwarf_CFI *open_debug_frame(struct object_cfi *cfi)
-{
-	const struct elf_file *files[] = { cfi->files->binary, cfi->files->debug };
-
-	for (size_t i = 0; !cfi->sought_debug_frame && !cfi->dwarf && i < ARRAY_SIZE(files); i++)
-		if (has_section(files[i], ".debug_frame") || has_section(files[i], ".zdebug_frame"))
-			cfi->dwarf = dwarf_begin_elf(files[i]->elf, DWARF_C_READ, NULL);
-	cfi->sought_debug_frame = true;
-	return dwarf_getcfi(cfi->dwarf);
 }
 
 static struct cursor code_at(const struct elf_file *binary, u64 position)
@@ -142,7 +137,10 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struc
 
 	if (rule)
 		return rule;
-	rule = cfi_find_rule(open_debug_frame(cfi), address, convention, &rules->arena);
+	/* This unpacks all of a file's DWARF, so it waits until it is needed. */
+	if (cfi->has_debug_frame)
+		rule = cfi_find_rule(dwarf_getcfi(object_dwarf(frame->object)), address, convention,
+				     &rules->arena);
 	if (cfi->is_go)
 		return choose_for_go(customs, frame, rule);
 	return rule ? rule : choose_by_custom(customs, frame, binary, address);
@@ -150,12 +148,9 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struc
 
 void frame_rules_release(struct frame_rules *rules)
 {
-	vector_for_each (cfi, &rules->objects) {
-		if (*cfi) {
+	vector_for_each (cfi, &rules->objects)
+		if (*cfi)
 			dwarf_cfi_end((*cfi)->eh_frame);
-			dwarf_end((*cfi)->dwarf);
-		}
-	}
 	vector_release(&rules->objects);
 	vector_release(&rules->customs);
 	arena_release(&rules->arena);

@@ -73,6 +73,19 @@ static void place_sections(const struct elf_file *file, placement_vector *placem
 	}
 }
 
+size_t elf_module_section_at(const struct elf_file *file, u64 distance, u64 *offset)
+{
+	AUTO_VECTOR placement_vector placements = { 0 };
+
+	place_sections(file, &placements);
+	vector_for_each (placement, &placements) {
+		*offset = distance - placement->start;
+		if (*offset < placement->size)
+			return placement - placements.items;
+	}
+	return 0;
+}
+
 static bool is_function(const GElf_Sym *symbol)
 {
 	return GELF_ST_TYPE(symbol->st_info) == STT_FUNC ||

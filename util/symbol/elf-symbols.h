@@ -20,6 +20,8 @@ const char *elf_symbols_get(const struct elf_symbols *symbols, u64 index, GElf_S
  * their ELF addresses; in a kernel module, at their distance from where its code is loaded.
  */
 void elf_symbols_read(const struct elf_file *file, struct symbol_table *table);
+/* The index of the module's section that is loaded at `distance`, or 0; and how far into it. */
+size_t elf_module_section_at(const struct elf_file *file, u64 distance, u64 *offset);
 
 /* Arm and RISC-V mark where code and data begin with "$x", "$d.1" and the like. */
 static inline bool is_mapping_symbol(const char *name)

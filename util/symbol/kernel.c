@@ -55,7 +55,7 @@ static const struct kallsyms *await_kallsyms(struct kernel *kernel)
 }
 
 /* Looks where distributions and kernel builds leave it. Only a build-id can vouch for one. */
-static bool find_vmlinux(const struct kernel *kernel, struct object_files *files)
+bool kernel_find_vmlinux(const struct kernel *kernel, struct object_files *files)
 {
 	static const struct {
 		const char *before_release;
@@ -129,7 +129,7 @@ struct error *kernel_read_symbols(struct kernel *kernel, struct object_files *fi
 	} else if (await_kallsyms(kernel)) {
 		kallsyms_read(kernel->kallsyms, NULL, table);
 		return relocate(&kernel->identity, kallsyms_path(kernel->kallsyms), table);
-	} else if (kernel->given_kallsyms || !find_vmlinux(kernel, files)) {
+	} else if (kernel->given_kallsyms || !kernel_find_vmlinux(kernel, files)) {
 		return explain_absence(kernel);
 	}
 	elf_symbols_read(files->binary, table);
@@ -150,9 +150,8 @@ static bool lists_recorded_module(const struct kernel *kernel, const char *name,
 	return at_same_address;
 }
 
-static struct error *find_module_file(const struct kernel *kernel,
-				      const struct file_identity *recorded,
-				      struct object_files *files)
+struct error *kernel_find_module(const struct kernel *kernel, const struct file_identity *recorded,
+				 struct object_files *files)
 {
 	if (object_files_find_by_build_id(files, kernel->places, &recorded->build_id))
 		return NULL;
@@ -178,7 +177,7 @@ struct error *kernel_read_module(struct kernel *kernel, const char *name,
 		symbol_table_shift(table, -listed);
 		return NULL;
 	}
-	TRY(error_advise(find_module_file(kernel, recorded, files),
+	TRY(error_advise(kernel_find_module(kernel, recorded, files),
 			 "give its symbols with --kallsyms or --symfs"));
 	elf_symbols_read(files->binary, table);
 	return NULL;

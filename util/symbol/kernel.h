@@ -31,4 +31,8 @@ struct error *kernel_read_symbols(struct kernel *kernel, struct object_files *fi
 struct error *kernel_read_module(struct kernel *kernel, const char *name,
 				 const struct file_identity *recorded, u64 load_address,
 				 struct object_files *files, struct symbol_table *table) MUST_CHECK;
+/* These two fill zeroed files with the recorded build, wherever its names come from. */
+bool kernel_find_vmlinux(const struct kernel *kernel, struct object_files *files);
+struct error *kernel_find_module(const struct kernel *kernel, const struct file_identity *recorded,
+				 struct object_files *files) MUST_CHECK;
 void kernel_release(struct kernel *kernel);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "util/symbol/object-dwarf.h"
+
 #define KERNEL_PATH "[kernel.kallsyms]"
 
 /* What tells one object from another. */
@@ -95,6 +97,7 @@ void object_set_free(struct object_set *set)
 		return;
 	object_set_sum_up_warnings(set);
 	vector_for_each (state, &set->objects) {
+		object_dwarf_free((*state)->dwarf);
 		symbol_table_release(&(*state)->symbols);
 		symbol_table_release(&(*state)->plt_stubs);
 		object_files_release(&(*state)->files);

@@ -18,6 +18,8 @@ struct object_state {
 	/* These two hold the names. */
 	struct object_files files;
 	char *jit_map_text;
+	/* NULL until it is asked for. */
+	struct object_dwarf *dwarf;
 };
 
 struct object_set {

@@ -1,0 +1,189 @@
+#include "util/symbol/dwarf-file.h"
+
+#include <libgen.h>
+
+#include "util/base/cursor.h"
+#include "util/base/message.h"
+
+#define SHARED_LINK ".gnu_debugaltlink"
+
+void dwarf_file_warn(struct dwarf_file *opened, struct error *cause)
+{
+	if (!opened->quiet)
+		message_warning("lines or inlined functions are missing for '%s': %s",
+				opened->file->path, cause->message);
+	opened->quiet = true;
+	error_free(cause);
+}
+
+void dwarf_file_warn_of_damage(struct dwarf_file *opened)
+{
+	int code = dwarf_errno();
+
+	dwarf_file_warn(opened, error_new("its DWARF is damaged (%s); rebuild or reinstall it",
+					  code ? dwarf_errmsg(code) : "invalid DWARF"));
+}
+
+bool holds_dwarf(const struct elf_file *file)
+{
+	for (struct elf_section section = { 0 }; file && elf_file_next_section(file, &section);)
+		if (text_ends_with(section.name, "debug_info") ||
+		    text_ends_with(section.name, "debug_frame"))
+			return true;
+	return false;
+}
+
+/* A new descriptor for the same file, or -1 if it has been deleted or replaced since. */
+static int reopen(const struct elf_file *file)
+{
+	struct stat status;
+	int fd = -1;
+
+	if (succeeded(file_open_regular(file->path, &fd, &status)) &&
+	    (status.st_dev != file->status.st_dev || status.st_ino != file->status.st_ino))
+		close_at(&fd);
+	return fd;
+}
+
+/*
+ * libdw inflates every section that it knows, and would follow the link to dwz's file without
+ * asking what lies there. It passes over a section that has no bytes.
+ */
+static Dwarf *begin_without_unused_sections(const struct elf_file *file, Elf *elf)
+{
+	static const char *const unused[] = { SHARED_LINK, "debug_macro", "debug_macinfo",
+					      "debug_pubnames" };
+
+	for (struct elf_section section = { 0 }; elf_file_next_section(file, &section);) {
+		for (size_t i = 0; i < ARRAY_SIZE(unused); i++) {
+			if (!text_ends_with(section.name, unused[i]))
+				continue;
+			section.header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(elf_getscn(elf, elf_ndxscn(section.handle)),
+					 &section.header);
+		}
+	}
+	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
+static struct elf_file *open_build(const char *path, const struct build_id *id)
+{
+	OWNED(elf_file) file = NULL;
+
+	if (!path || !succeeded(elf_file_open(path, &file)))
+		return NULL;
+	return build_id_equal(&file->build_id, id) ? TAKE(file) : NULL;
+}
+
+char *real_folder_of(const struct elf_file *file)
+{
+	AUTO_FREE char *path = realpath(file->path, NULL);
+
+	return xstrdup(path ? dirname(path) : ".");
+}
+
+static struct elf_file *find_shared_file(const struct elf_file *file, const char *name,
+					 const struct build_id *id,
+					 const struct search_places *places)
+{
+	struct build_id_text hex = build_id_format(id);
+	AUTO_FREE char *folder = real_folder_of(file);
+	char *paths[] = {
+		*name == '/' ? xasprintf("%s%s", places->root, name)
+			     : xasprintf("%s/%s", folder, name),
+		xasprintf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", places->root, hex.text,
+			  hex.text + 2),
+		store_path(places, id, "debug"),
+	};
+	struct elf_file *found = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		if (!found)
+			found = open_build(paths[i], id);
+		free(paths[i]);
+	}
+	return found;
+}
+
+static void open_shared(struct dwarf_file *opened, const struct search_places *places)
+{
+	struct elf_section section;
+
+	if (!elf_file_section_named(opened->file, SHARED_LINK, &section))
+		return;
+
+	Elf_Data *data = elf_getdata(section.handle, NULL);
+	struct cursor link = cursor_over(data ? data->d_buf : NULL,
+					 data && data->d_buf ? data->d_size : 0, 0, false);
+	const char *name = cursor_string(&link);
+	struct build_id id = build_id_from(link.next, cursor_remaining(&link));
+
+	if (id.size)
+		opened->shared_file = find_shared_file(opened->file, name, &id, places);
+	if (opened->shared_file)
+		opened->shared = begin_without_unused_sections(opened->shared_file,
+							       opened->shared_file->elf);
+	if (!opened->shared)
+		dwarf_file_warn(opened, error_new("cannot read '%s', where dwz put a part of its "
+						  "DWARF; install that file",
+						  name));
+}
+
+static int find_no_other_file(Dwfl_Module *module, void **user_data, const char *name,
+			      Dwarf_Addr base, const char *path, const char *link,
+			      GElf_Word checksum, char **found_path)
+{
+	return -1;
+}
+
+/* A module is not linked yet, so its DWARF means nothing until it is relocated. */
+static Dwarf *begin_relocated(struct dwarf_file *opened)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = find_no_other_file,
+		.section_address = dwfl_offline_section_address,
+	};
+	int fd = reopen(opened->file);
+	Dwarf_Addr bias;
+
+	opened->linker = fd < 0 ? NULL : dwfl_begin(&callbacks);
+
+	/* It takes over the descriptor if it succeeds. */
+	Dwfl_Module *module = dwfl_report_offline(opened->linker, "", opened->file->path, fd);
+
+	if (!module)
+		close_at(&fd);
+	return dwfl_module_getdwarf(module, &bias);
+}
+
+/* libdw looks for .dwo files beside the binary only if it is given that with a descriptor. */
+static Dwarf *begin_linked(struct dwarf_file *opened)
+{
+	AUTO_CLOSE int fd = reopen(opened->file);
+
+	opened->reopened = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	return begin_without_unused_sections(opened->file, opened->reopened ? opened->reopened
+									    : opened->file->elf);
+}
+
+void dwarf_file_open(struct dwarf_file *opened, const struct search_places *places)
+{
+	open_shared(opened, places);
+	opened->dwarf = opened->file->header.e_type == ET_REL ? begin_relocated(opened)
+							      : begin_linked(opened);
+	if (!opened->dwarf)
+		dwarf_file_warn_of_damage(opened);
+	else if (opened->shared)
+		dwarf_setalt(opened->dwarf, opened->shared);
+}
+
+void dwarf_file_release(struct dwarf_file *opened)
+{
+	if (opened->linker)
+		dwfl_end(opened->linker);
+	else
+		dwarf_end(opened->dwarf);
+	elf_end(opened->reopened);
+	dwarf_end(opened->shared);
+	elf_file_free(opened->shared_file);
+}

@@ -1,0 +1,216 @@
+#include "util/symbol/dwarf-units.h"
+
+#include <dwarf.h>
+
+#include "util/base/map.h"
+
+/* Linkers move the code that they discard to address 0, or to 1 where 0 would end a list. */
+static bool is_discarded(u64 start)
+{
+	return start <= 1;
+}
+
+static void add_ranges(struct dwarf_file *file, struct range_index *index, Dwarf_Die *entry, u32 id)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t next = 0;
+
+	while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0)
+		if (!is_discarded(start))
+			range_index_add(index, start, end, id);
+	if (next < 0)
+		dwarf_file_warn_of_damage(file);
+}
+
+static void list_units(struct dwarf_units *units)
+{
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die root;
+	u8 type;
+	int status;
+
+	while (!(status = dwarf_get_units(units->file->dwarf, unit, &unit, NULL, &type, &root,
+					  NULL)))
+		if (type == DW_UT_compile || type == DW_UT_skeleton)
+			vector_push(&units->units, (struct dwarf_unit){ .root = root });
+	if (status < 0)
+		dwarf_file_warn_of_damage(units->file);
+}
+
+/* .debug_aranges spares reading each unit's root. clang and Go leave their units out of it. */
+static void add_listed_ranges(struct dwarf_units *units)
+{
+	AUTO(map_release) struct map by_offset = { 0 };
+	Dwarf_Aranges *list;
+	size_t count;
+
+	if (dwarf_getaranges(units->file->dwarf, &list, &count))
+		return;
+	vector_for_each (unit, &units->units)
+		map_put(&by_offset, dwarf_dieoffset(&unit->root), unit);
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Addr start;
+		Dwarf_Word size;
+		Dwarf_Off offset;
+
+		dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &size, &offset);
+
+		struct dwarf_unit *unit = map_get(&by_offset, offset);
+
+		if (!unit || is_discarded(start))
+			continue;
+		range_index_add(&units->ranges, start, start + size, unit - units->units.items);
+		unit->has_ranges = true;
+	}
+}
+
+void dwarf_units_init(struct dwarf_units *units, struct dwarf_file *file)
+{
+	*units = (struct dwarf_units){ .file = file };
+	list_units(units);
+	add_listed_ranges(units);
+	vector_for_each (unit, &units->units)
+		if (!unit->has_ranges)
+			add_ranges(file, &units->ranges, &unit->root, unit - units->units.items);
+	range_index_finish(&units->ranges);
+}
+
+void dwarf_units_release(struct dwarf_units *units)
+{
+	vector_for_each (unit, &units->units) {
+		vector_release(&unit->calls);
+		range_index_release(&unit->call_ranges);
+	}
+	vector_release(&units->units);
+	range_index_release(&units->ranges);
+}
+
+struct dwarf_unit *dwarf_units_find(const struct dwarf_units *units, u64 address)
+{
+	u32 id = range_index_find(&units->ranges, address);
+
+	return id == ID_NONE ? NULL : &units->units.items[id];
+}
+
+static const char *string_of(Dwarf_Die *entry, u32 name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(entry, name, &attribute));
+}
+
+static char *path_within(const char *folder, const char *name)
+{
+	return *name == '/' ? xstrdup(name) : xasprintf("%s/%s", folder, name);
+}
+
+static bool is_special_file(const char *folder, const char *name)
+{
+	AUTO_FREE char *path = path_within(folder, name);
+	struct stat status;
+
+	return !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+/* libdw opens whatever lies at these two places, and would wait for ever on a FIFO. */
+static bool is_safe_to_seek(const struct dwarf_file *file, Dwarf_Die *skeleton, const char *name)
+{
+	const char *compiled_in = string_of(skeleton, DW_AT_comp_dir);
+	AUTO_FREE char *beside = real_folder_of(file->file);
+	AUTO_FREE char *origin = path_within(beside, compiled_in ? compiled_in : ".");
+
+	return !is_special_file(beside, name) && !is_special_file(origin, name);
+}
+
+bool dwarf_unit_contents(struct dwarf_file *file, struct dwarf_unit *unit, Dwarf_Die *root)
+{
+	const char *name = string_of(&unit->root, DW_AT_dwo_name);
+
+	if (!name)
+		name = string_of(&unit->root, DW_AT_GNU_dwo_name);
+	*root = unit->root;
+	if (!name)
+		return true;
+	if (is_safe_to_seek(file, &unit->root, name) &&
+	    !dwarf_cu_info(unit->root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) && root->addr)
+		return true;
+	dwarf_file_warn(file, error_new("cannot find its '%s'; put that beside it, or where it "
+					"was compiled",
+					name));
+	return false;
+}
+
+bool dwarf_has_scoped_names(Dwarf_Die *root)
+{
+	int language = dwarf_srclang(root);
+
+	return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
+	       language != DW_LANG_C11;
+}
+
+struct walk {
+	struct dwarf_file *file;
+	struct dwarf_unit *unit;
+	bool enters_types;
+};
+
+static void walk_children(const struct walk *walk, Dwarf_Die *parent, u32 caller, u32 depth);
+
+static void walk_entry(const struct walk *walk, Dwarf_Die *entry, u32 caller, u32 depth)
+{
+	struct dwarf_unit *unit = walk->unit;
+	Dwarf_Addr start;
+
+	switch (dwarf_tag(entry)) {
+	case DW_TAG_inlined_subroutine:
+		add_ranges(walk->file, &unit->call_ranges, entry, unit->calls.count);
+		vector_push(&unit->calls,
+			    (struct inlined_call){ .entry = *entry, .caller = caller });
+		walk_children(walk, entry, unit->calls.count - 1, depth);
+		break;
+	case DW_TAG_subprogram:
+		if (dwarf_lowpc(entry, &start) || !is_discarded(start))
+			walk_children(walk, entry, ID_NONE, depth);
+		break;
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+		if (walk->enters_types)
+			walk_children(walk, entry, caller, depth);
+		break;
+	case DW_TAG_lexical_block:
+	case DW_TAG_try_block:
+	case DW_TAG_catch_block:
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+		walk_children(walk, entry, caller, depth);
+		break;
+	default:
+		break;
+	}
+}
+
+static void walk_children(const struct walk *walk, Dwarf_Die *parent, u32 caller, u32 depth)
+{
+	Dwarf_Die child;
+	int status = depth < DWARF_MAX_DEPTH ? dwarf_child(parent, &child) : -1;
+
+	for (; !status; status = dwarf_siblingof(&child, &child))
+		walk_entry(walk, &child, caller, depth + 1);
+	if (status < 0)
+		dwarf_file_warn_of_damage(walk->file);
+}
+
+u32 dwarf_unit_find_call(struct dwarf_file *file, struct dwarf_unit *unit, u64 address)
+{
+	Dwarf_Die root;
+
+	if (!unit->walked && dwarf_unit_contents(file, unit, &root)) {
+		struct walk walk = { file, unit, dwarf_has_scoped_names(&root) };
+
+		walk_children(&walk, &root, ID_NONE, 0);
+		range_index_finish(&unit->call_ranges);
+	}
+	unit->walked = true;
+	return range_index_find(&unit->call_ranges, address);
+}

@@ -1,0 +1,26 @@
+/* What lies behind object-dwarf.h and source.h, for this folder alone. */
+#pragma once
+
+#include "util/symbol/dwarf-names.h"
+#include "util/symbol/dwarf-units.h"
+#include "util/symbol/object-dwarf.h"
+
+struct object_dwarf {
+	struct dwarf_file file;
+	/* Those of a kernel or module whose names came from kallsyms. */
+	struct object_files own_files;
+	/* Of the kernel: how far from its ELF addresses it ran. */
+	u64 kernel_shift;
+	/* Zeroed until an address is looked up. */
+	struct dwarf_units units;
+	struct dwarf_names names;
+	/* The set's copy of each whole path, by the address of libdw's name for the file. */
+	struct map paths;
+	/* Symbols for inlined functions, by the id of their name among the set's strings. */
+	struct map inlined_symbols;
+};
+
+/* Never NULL, though `file.dwarf` may be. */
+struct object_dwarf *object_dwarf_state(struct object *object);
+/* The unit whose code holds `address`, or NULL. */
+struct dwarf_unit *object_dwarf_find_unit(struct object_dwarf *dwarf, u64 address);
