@@ -107,5 +107,8 @@ struct error *cgroup_open(const char *name, int *fd)
 	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
 
 	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	return *fd < 0 ? error_errno(errno, "cannot open cgroup '%s' under %s", name, root) : NULL;
+	if (*fd >= 0)
+		return NULL;
+	/* The error carries no code, since ENOENT would pass for an event that the machine lacks. */
+	return error_new("cannot open cgroup '%s' under %s: %s", name, root, strerror(errno));
 }
