@@ -13,3 +13,29 @@ as_user() { setpriv --reuid 1000 --regid 1000 --clear-groups "$@"; }
 
 # set_kernel NAME VALUE: sets kernel.NAME. The runner restores the settings that it lists.
 set_kernel() { echo "$2" >"/proc/sys/kernel/$1"; }
+
+# field NUMBER PATTERN FILE: that column of the lines of `perf stat -x,` that match.
+field() { awk -F, -v column="$1" -v pattern="$2" '$0 ~ pattern { print $column }' "$3"; }
+
+# share SYMBOL FILE: the first percentage on the symbol's row of a report.
+share() { awk -v symbol="$1" '$1 ~ /%$/ && $NF == symbol { print $1 + 0; exit }' "$2"; }
+
+# A known answer for the whole machine: nothing but a writer writes 777 bytes at once.
+# shellcheck disable=SC2034
+WRITES=(-e syscalls:sys_enter_write --filter 'count == 777')
+
+# start_writer COUNT [LAUNCHER...]: starts a process named "writer", puts its pid in writer.pid, and
+# returns once it runs. Each run of ./wake-writers then has every writer write COUNT times.
+start_writer() {
+	local count=$1
+	shift
+	mkfifo -m 666 "wake-$count" "reply-$count"
+	# shellcheck disable=SC2016
+	"$@" bash -c 'printf writer >/proc/self/comm
+		while echo $$ >"reply-$0" && read -r <"wake-$0"; do
+			for ((i = 0; i < $0; i++)); do printf %777s; done >/dev/null
+		done' "$count" &
+	head -n 1 "reply-$count" >writer.pid
+	[[ -e wake-writers ]] || { echo '#!/bin/bash' >wake-writers && chmod +x wake-writers; }
+	echo "echo >wake-$count && read -r <reply-$count" >>wake-writers
+}

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sampling on a PMU. `loops 100` is 200 million cycles.
+
+assert_split_75_25() {
+	assert_between "$(share three_quarters "$1")" 70 78
+	assert_between "$(share one_quarter "$1")" 22 28
+}
+
+test_default_event_is_cycles_and_finds_the_split() {
+	build_workload loops
+	run perf record -g ./loops 100
+	assert_status 0
+	assert_lacks stderr cpu-clock
+	perf report --stdio --no-children -g none >ours
+	assert_matches ours "event 'cycles"
+	assert_split_75_25 ours
+	upstream report --stdio --no-children -g none >theirs
+	assert_equal "$(share three_quarters ours)" "$(share three_quarters theirs)"
+}
+
+test_fixed_period_of_a_raw_event_gives_the_known_number_of_samples() {
+	build_workload loops
+	perf record -q -e r11:u -c 1000000 ./loops 100
+	assert_between "$(perf script -F period | grep -cw 1000000)" 198 202
+}
+
+test_leader_sampling_reads_the_other_events_of_the_group() {
+	build_workload loops
+	perf record -q -e '{cycles,instructions}:Su' -c 1000000 ./loops 100
+	perf script -F event,period >samples
+	assert_between "$(awk '/instructions/ { sum += $1 } END { print sum / 1e6 }' samples)" 198 202
+	perf report --stdio --group -s symbol >table
+	assert_matches table '7[3-6]\.[0-9]+% +7[3-6]\.[0-9]+% +\[\.\] three_quarters'
+	upstream script -F event,period >theirs
+	assert_same_files samples theirs
+}
+
+test_whole_machine_cycles_find_the_split() {
+	build_workload loops
+	perf record -q -a -e cycles:u -c 1000000 ./loops 100
+	perf report --stdio --comms loops --percentage relative -s symbol >table
+	assert_split_75_25 table
+}
+
+test_branch_stacks_are_refused_where_the_cpu_has_none() {
+	assert_refused 'branch' record -b -e cycles true
+}
