@@ -105,6 +105,11 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_STRING(0, "ignore-callees", &report->ignore_callees, "regex",
 			      "charge the functions that match with all that they call"),
 
+		OPTION_HEADING("Branches"),
+		OPTION_FLAG('b', "branch-stack", &report->branch_rows,
+			    "count branches, not samples (default after record -b)",
+			    .given = &report->branch_rows_given),
+
 		OPTION_HEADING("Filters"),
 		OPTION_LIST('c', "comms", &filter->comms, "comm,...", "only these commands"),
 		OPTION_LIST('d', "dsos", &filter->objects, "dso,...", "only these objects"),

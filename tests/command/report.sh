@@ -188,8 +188,8 @@ test_the_corpus_has_its_known_counts() {
 	while IFS=$'\t' read -r file samples comm object top; do
 		# corpus.sh says why the table is wrong for the guests.
 		[[ $comm != - && $file != guest-* ]] || continue
-		perf report -f -q -i "$CORPUS/$file" -F sample,comm,dso -g none --no-group -t $'\t' \
-			>stdout 2>stderr || fail "$file: $(<stderr)"
+		perf report -f -q -i "$CORPUS/$file" -F sample,comm,dso -g none --no-group --no-branch-stack \
+			-t $'\t' >stdout 2>stderr || fail "$file: $(<stderr)"
 		assert_equal "$file $samples $top" "$file $(awk -F ' *\t' -v comm="$comm" -v object="$object" '
 			{ all += $1; sub(/ +$/, "", $3) } $2 == comm && $3 == object { top += $1 }
 			END { print all, top }' stdout)"

@@ -4,6 +4,7 @@
 #include "ui/stdio/record-line.h"
 #include "ui/stdio/sample-words.h"
 #include "util/base/escape.h"
+#include "util/profile/branch-kinds.h"
 
 #define BYTES_PER_ROW 16
 

@@ -1,5 +1,6 @@
 #include "ui/stdio/report.h"
 
+#include "ui/stdio/branches.h"
 #include "util/base/escape.h"
 
 static size_t count_keys(const struct columns *columns)
@@ -26,6 +27,7 @@ static void omit_fixed_keys(struct output *out, const struct report *report,
 
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
 		if (filters[i].values->strings.count != 1 ||
+		    report->histogram_options.prefiltered ||
 		    !columns_have(&report->columns, filters[i].key))
 			continue;
 		string_list_add(&style->omitted_keys, filters[i].key);
@@ -115,4 +117,6 @@ void report_print(struct output *out, const struct report *report, struct table_
 	}
 	if (report->options->thread_counts)
 		print_thread_counts(out, report);
+	if (!style->no_headings)
+		branch_statistics_print(out, &report->branches.statistics);
 }

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "util/base/output.h"
-#include "util/data/sample.h"
 
-/* "COND", "CALL" and so on; "" if the type was not recorded. */
-const char *branch_type_name(const struct branch *branch);
 /* "4K", "2M" and so on; "N/A" for 0. */
 void page_size_print(struct output *out, u64 size);

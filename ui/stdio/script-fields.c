@@ -6,6 +6,7 @@
 #include "util/base/escape.h"
 #include "util/data/data-source.h"
 #include "util/event/tracing-data.h"
+#include "util/profile/branch-kinds.h"
 
 #define WORD_WIDTH 16
 #define MISC_WIDTH 6

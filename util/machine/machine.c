@@ -235,8 +235,9 @@ frame_id machine_cut_mark(struct machine *machine)
 
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address)
 {
+	/* The upper half is the kernel's, even in a recording that does not map it. */
 	bool in_kernel = !address_space_find(&thread->process->space, address) &&
-			 address_space_find(&machine->kernel, address);
+			 ((s64)address < 0 || address_space_find(&machine->kernel, address));
 
 	return machine_frame(machine, thread,
 			     in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, address);

@@ -15,8 +15,11 @@ static const struct metric metrics[] = {
 
 static void list_all(column_vector *all)
 {
-	for (const struct sort_key *key = sort_keys; key->name; key++)
-		vector_push(all, (struct column){ .key = key });
+	static const struct sort_key *const tables[] = { sort_keys, branch_sort_keys };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct sort_key *key = tables[i]; key->name; key++)
+			vector_push(all, (struct column){ .key = key });
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++)
 		vector_push(all, (struct column){ .metric = &metrics[i] });
 }

@@ -57,7 +57,7 @@ static bool is_selected(const struct histogram *histogram, site_id id)
 	const struct site *site = site_at(&histogram->paths->sites, id);
 	const char *substring = histogram->options->symbol_substring;
 
-	return site->selected &&
+	return (site->selected || histogram->options->prefiltered) &&
 	       (!substring || (site->symbol && strstr(site_name(site), substring)));
 }
 

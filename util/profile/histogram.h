@@ -12,6 +12,8 @@ struct histogram_options {
 	bool callers_first;
 	/* Shares are of what the filters pass, and not of everything. */
 	bool relative;
+	/* The filters have chosen the samples already, and do not judge rows. */
+	bool prefiltered;
 	/* Leave out the paths that have no parent. */
 	bool exclude_other;
 	/* Only functions whose name holds this. May be NULL. */

@@ -8,6 +8,7 @@ void profile_init(struct profile *profile, struct session *session, u32 traits, 
 		.session = session,
 		.traits = traits,
 		.time_quantum = time_quantum,
+		.facts.kept = traits >> FIRST_FACT_TRAIT,
 		.last_context_id = ID_NONE,
 	};
 }
@@ -20,6 +21,7 @@ void profile_release(struct profile *profile)
 	intern_table_release(&profile->further_keys);
 	vector_release(&profile->totals);
 	string_pool_release(&profile->traces);
+	fact_table_release(&profile->facts);
 	output_release(&profile->trace_text);
 }
 
@@ -34,8 +36,9 @@ static u32 intern_trace(struct profile *profile, const struct sample *sample)
 	return string_pool_intern(&profile->traces, output_text(&profile->trace_text));
 }
 
-static u32 intern_context(struct profile *profile, const struct resolved_sample *resolved)
+static ALWAYS_INLINE u32 intern_context(struct profile *profile, const struct observation *seen)
 {
+	const struct resolved_sample *resolved = seen->resolved;
 	const struct sample *sample = resolved->sample;
 	struct sample_context context = { .event = sample->event->index };
 
@@ -51,6 +54,8 @@ static u32 intern_context(struct profile *profile, const struct resolved_sample 
 		context.trace = intern_trace(profile, sample);
 	if (profile->traits & TRAIT_TIME)
 		context.time = sample->id.time - sample->id.time % profile->time_quantum;
+	if (profile->facts.kept)
+		context.facts = fact_table_intern(&profile->facts, profile->session->machine, seen);
 
 	if (profile->last_context_id == ID_NONE ||
 	    memcmp(&context, &profile->last_context, sizeof(context))) {
@@ -78,25 +83,39 @@ static void merge_latest(struct profile *profile)
 	tally_add(&cell->tally, profile->latest.tally);
 }
 
+void profile_add_to_total(struct profile *profile, const struct event *event, struct tally weight)
+{
+	tally_add(vector_slot(&profile->totals, event->index), weight);
+}
+
+struct cell_key profile_count(struct profile *profile, const struct observation *seen,
+			      struct tally weight)
+{
+	struct cell_key key = { intern_context(profile, seen), seen->frame, seen->stack };
+
+	if (likely(profile->latest.tally.samples))
+		merge_latest(profile);
+	profile->latest = (struct profile_cell){ key, weight };
+	__builtin_prefetch(first_cell(profile, &key));
+	return key;
+}
+
 void profile_add(struct profile *profile, const struct resolved_sample *resolved)
 {
 	struct session *session = profile->session;
 	const struct sample *sample = resolved->sample;
 	struct tally weight = { .period = sample->period, .samples = 1 };
 
-	tally_add(vector_slot(&profile->totals, sample->event->index), weight);
+	profile_add_to_total(profile, sample->event, weight);
 	/* A sample in rejected code is kept, since a selected function may be among its callers. */
 	if (resolved->filtered && !selection_has_thread(&session->selection, resolved->thread))
 		return;
 
-	struct cell_key key = { intern_context(profile, resolved), resolved->frame, STACK_EMPTY };
+	struct observation seen = { resolved, .frame = resolved->frame, .stack = STACK_EMPTY };
 
 	if (profile->traits & TRAIT_STACK)
-		key.stack = machine_stack(session->machine, resolved->thread, sample);
-	if (likely(profile->latest.tally.samples))
-		merge_latest(profile);
-	profile->latest = (struct profile_cell){ key, weight };
-	__builtin_prefetch(first_cell(profile, &key));
+		seen.stack = machine_stack(session->machine, resolved->thread, sample);
+	profile_count(profile, &seen, weight);
 }
 
 void profile_visit(const struct profile *profile,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/machine/session.h"
+#include "util/profile/facts.h"
 
 /* What a profile keeps of each sample, beyond its event and frame. */
 enum sample_trait {
@@ -16,6 +16,11 @@ enum sample_trait {
 	TRAIT_TRACE = 1 << 4,
 	TRAIT_STACK = 1 << 5,
 };
+
+/* The higher bits of a set of traits are facts. */
+#define FIRST_FACT_TRAIT 10
+#define TRAIT_FACT(fact) (1U << (FIRST_FACT_TRAIT + (fact)))
+_Static_assert(FIRST_FACT_TRAIT + FACT_COUNT <= 32, "traits are 32 bits wide");
 
 /* A trait that the profile does not keep is zero. */
 struct sample_context {
@@ -28,6 +33,8 @@ struct sample_context {
 	u32 trace;
 	/* Rounded down to the profile's time quantum. */
 	u64 time;
+	/* Read them with profile_fact(). */
+	u64 facts;
 };
 
 struct tally {
@@ -72,6 +79,7 @@ struct profile {
 	/* By event: every sample, even those of threads that the filter rejects. */
 	VECTOR(struct tally) totals;
 	struct string_pool traces;
+	struct fact_table facts;
 
 	struct output trace_text;
 	/* Samples come in runs from one thread. */
@@ -84,6 +92,10 @@ void profile_release(struct profile *profile);
 
 /* Give it the filtered samples too. */
 void profile_add(struct profile *profile, const struct resolved_sample *resolved);
+/* The two halves of that, for what is not a plain sample. Returns the cell that it went to. */
+void profile_add_to_total(struct profile *profile, const struct event *event, struct tally weight);
+struct cell_key profile_count(struct profile *profile, const struct observation *seen,
+			      struct tally weight);
 
 static inline const struct sample_context *profile_context(const struct profile *profile, u32 id)
 {
@@ -93,4 +105,10 @@ static inline const struct sample_context *profile_context(const struct profile 
 /* Calls `visit` for each cell that has samples. One key may have two. */
 void profile_visit(const struct profile *profile,
 		   void (*visit)(void *state, const struct profile_cell *cell), void *state);
+static inline u64 profile_fact(const struct profile *profile, const struct sample_context *context,
+			       enum fact fact)
+{
+	return fact_table_get(&profile->facts, context->facts, fact);
+}
+
 struct tally profile_total(const struct profile *profile, const struct event *event);

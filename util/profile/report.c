@@ -4,6 +4,7 @@
 #include "util/profile/stack-warnings.h"
 
 #define DEFAULT_PARENT "^sys_|^do_page_fault|^__[a-z0-9]*_sys_|^exc_page_fault"
+#define BRANCH_SORT "comm,dso_from,symbol_from,symbol_to,cycles"
 
 struct error *option_parse_percentage(void *value, const char *text)
 {
@@ -23,12 +24,40 @@ struct error *report_options_configure(struct report_options *options, const str
 	return call_graph_style_configure(&options->call_graph, config);
 }
 
-static bool has_call_chains(const struct event_list *events)
+static bool any_samples(const struct event_list *events, u64 field)
 {
 	vector_for_each (event, events)
-		if ((*event)->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		if ((*event)->attr.sample_type & field)
 			return true;
 	return false;
+}
+
+static bool has_call_chains(const struct event_list *events)
+{
+	return any_samples(events, PERF_SAMPLE_CALLCHAIN);
+}
+
+/* With --call-graph lbr the branch stack is only a way to the call chain. */
+static bool has_last_branches(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		if ((*event)->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+			return false;
+	return any_samples(events, PERF_SAMPLE_BRANCH_STACK);
+}
+
+static enum branch_view choose_branch_view(const struct report_options *options,
+					   const struct event_list *events)
+{
+	bool as_rows =
+		options->branch_rows_given ? options->branch_rows : has_last_branches(events);
+
+	return as_rows ? BRANCHES_AS_ROWS : BRANCHES_IGNORED;
+}
+
+static bool shows_chains(const struct report *report, const struct event_list *events)
+{
+	return report->branch_view == BRANCHES_IGNORED && has_call_chains(events);
 }
 
 static bool has_only_tracepoints(const struct event_list *events)
@@ -44,12 +73,32 @@ static struct error *choose_columns(struct report *report, const struct event_li
 	const struct report_options *options = report->options;
 	struct column_options columns = options->columns;
 
+	if (report->branch_view == BRANCHES_AS_ROWS)
+		columns.default_sort = BRANCH_SORT;
 	if (!columns.default_sort)
 		columns.default_sort = has_only_tracepoints(events) ? "trace" : "comm,dso,symbol";
 	if (options->parent)
 		columns.extra_key = "parent";
-	columns.children &= has_call_chains(events) && !options->hierarchy;
+	columns.children &= shows_chains(report, events) && !options->hierarchy;
 	return columns_init(&report->columns, &columns);
+}
+
+static struct error *check_branches(const struct report *report, const struct event_list *events)
+{
+	const struct report_options *options = report->options;
+	bool has_branch_key =
+		facts_need_branches(columns_traits(&report->columns) >> FIRST_FACT_TRAIT);
+	bool as_rows = report->branch_view == BRANCHES_AS_ROWS;
+
+	if ((report->branch_view != BRANCHES_IGNORED || has_branch_key) &&
+	    !any_samples(events, PERF_SAMPLE_BRANCH_STACK))
+		return error_new("'%s' has no branch stacks; record with -b",
+				 reader_name(report->session->reader));
+	if (has_branch_key && !as_rows)
+		return error_usage("the sort keys of branches need --branch-stack");
+	if (as_rows && (columns_have(&report->columns, "parent") || options->ignore_callees))
+		return error_usage("branches have no callers to match; add --no-branch-stack");
+	return NULL;
 }
 
 static struct error *check_recording(const struct report *report, const struct event_list *events)
@@ -81,16 +130,30 @@ static void explain_missing_traits(const struct report *report, const struct eve
 		{ TRAIT_TIME, PERF_SAMPLE_TIME, "time", "-T" },
 	};
 	const struct report_options *options = report->options;
-	u64 recorded = 0;
 
-	vector_for_each (event, events)
-		recorded |= (*event)->attr.sample_type;
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
-		if ((report->profile.traits & needs[i].trait) && !(recorded & needs[i].field))
+		if ((report->profile.traits & needs[i].trait) &&
+		    !any_samples(events, needs[i].field))
 			message_note("the samples have no %s to sort by; record with %s",
 				     needs[i].what, needs[i].flag);
 	if (options->children_given && options->columns.children && !has_call_chains(events))
 		message_note("--children needs call chains; record with -g");
+}
+
+static void explain_branch_rows(const struct report *report, const struct event_list *events)
+{
+	const struct report_options *options = report->options;
+
+	if ((options->call_graph_given && options->call_graph.form != GRAPH_NONE) ||
+	    (options->children_given && options->columns.children && has_call_chains(events)))
+		message_note("the rows are branches, which have no call chains; "
+			     "add --no-branch-stack for those of the samples");
+	vector_for_each (event, events)
+		if (!((*event)->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+		    !event_is_dummy(*event))
+			message_note(
+				"'%s' has no branch stacks; --no-branch-stack shows its samples",
+				(*event)->name);
 }
 
 static struct error *compile(const char *pattern, const regex_t **compiled)
@@ -135,16 +198,22 @@ struct error *report_init(struct report *report, struct session *session,
 	enum call_graph_order order = options->call_graph.order;
 
 	*report = (struct report){ .options = options, .session = session };
+	report->branch_view = choose_branch_view(options, events);
+	report->branches = (struct branch_profile){ .profile = &report->profile,
+						    .named_only = options->hide_unresolved };
 	TRY(choose_columns(report, events));
+	TRY(check_branches(report, events));
 	TRY(check_recording(report, events));
 	TRY(choose_paths(report));
 	report->histogram_options = (struct histogram_options){
 		.columns = &report->columns,
 		.style = options->labels,
-		.keep_chains = options->call_graph.form != GRAPH_NONE && has_call_chains(events),
+		.keep_chains =
+			options->call_graph.form != GRAPH_NONE && shows_chains(report, events),
 		.callers_first =
 			order == ORDER_DEFAULT ? options->columns.children : order == ORDER_CALLER,
 		.relative = options->relative,
+		.prefiltered = report->branch_view == BRANCHES_AS_ROWS,
 		.exclude_other = options->exclude_other,
 		.symbol_substring = options->symbol_substring,
 	};
@@ -155,6 +224,8 @@ struct error *report_init(struct report *report, struct session *session,
 		     columns_traits(&report->columns) | (needs_stacks ? TRAIT_STACK : 0),
 		     options->time_quantum);
 	explain_missing_traits(report, events);
+	if (report->branch_view == BRANCHES_AS_ROWS)
+		explain_branch_rows(report, events);
 	return NULL;
 }
 
@@ -162,7 +233,10 @@ static struct error *take_sample(void *state, const struct resolved_sample *samp
 {
 	struct report *report = state;
 
-	profile_add(&report->profile, sample);
+	if (report->branch_view == BRANCHES_AS_ROWS)
+		branch_profile_add_rows(&report->branches, sample);
+	else
+		profile_add(&report->profile, sample);
 	return NULL;
 }
 
@@ -220,9 +294,15 @@ static void explain_emptiness(const struct report *report)
 
 	vector_for_each (histogram, &report->histograms)
 		rows += histogram->rows.count;
+	/* Counts have no samples however long they run, and the reader has said what they are. */
+	if (features_have(reader_features(report->session->reader), FEATURE_STAT))
+		return;
 	if (!report->session->samples)
 		message_warning("'%s' has no samples; record for longer, or at a higher rate (-F)",
 				name);
+	else if (report->branch_view == BRANCHES_AS_ROWS && !report->profile.totals.count)
+		message_note("the samples in '%s' hold no branches to show; try --no-branch-stack",
+			     name);
 	else if (!rows)
 		message_note("none of the %llu samples in '%s' passes the filters",
 			     report->session->samples, name);

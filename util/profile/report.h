@@ -1,6 +1,7 @@
 /* A report: what its options ask of a recording, and the histograms that answer them. */
 #pragma once
 
+#include "util/profile/branches.h"
 #include "util/profile/call-graph-style.h"
 #include "util/profile/histogram.h"
 #include "util/profile/thread-counts.h"
@@ -14,6 +15,9 @@ struct report_options {
 	/* Show the events of a recorded group side by side. Given, it joins ungrouped ones too. */
 	bool group;
 	bool group_given;
+	/* Rows are branches. Unless it is given, the recording decides. */
+	bool branch_rows;
+	bool branch_rows_given;
 	/* Leave out events that have no samples. */
 	bool skip_empty;
 	/* The rows will be grouped by key, which rules out children. */
@@ -49,6 +53,8 @@ struct report {
 	struct histogram_options histogram_options;
 	struct path_options path_options;
 	struct profile profile;
+	enum branch_view branch_view;
+	struct branch_profile branches;
 	struct path_set paths;
 	/* One for each event, or group of events, that is shown. */
 	VECTOR(struct histogram) histograms;

@@ -58,7 +58,7 @@ static u64 identify_symbol(const struct row_facts *facts)
 	return facts->site;
 }
 
-static char privilege_letter(u32 cpu_mode)
+char privilege_letter(u32 cpu_mode)
 {
 	switch (cpu_mode) {
 	case PERF_RECORD_MISC_KERNEL:

@@ -35,5 +35,9 @@ struct sort_key {
 	bool ragged;
 };
 
-/* It ends with a key that has no name. */
+/* Each ends with a key that has no name. */
 extern const struct sort_key sort_keys[];
+extern const struct sort_key branch_sort_keys[];
+
+/* What stands in brackets before a function: 'k' for the kernel, '.' for user code. */
+char privilege_letter(u32 cpu_mode);

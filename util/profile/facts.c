@@ -1,0 +1,69 @@
+#include "util/profile/facts.h"
+
+static u64 read_branch_source(struct machine *machine, const struct observation *seen)
+{
+	return machine_frame_anywhere(machine, seen->resolved->thread, seen->branch->from);
+}
+
+static u64 read_prediction(struct machine *machine, const struct observation *seen)
+{
+	if (seen->branch->predicted)
+		return PREDICTION_RIGHT;
+	return seen->branch->mispredicted ? PREDICTION_WRONG : PREDICTION_UNKNOWN;
+}
+
+/* Defines read_NAME() for a fact that is a field of the observation. */
+#define DEFINE_FIELD_READER(name, field)                                                \
+	static u64 read_##name(struct machine *machine, const struct observation *seen) \
+	{                                                                               \
+		return seen->field;                                                     \
+	}
+
+DEFINE_FIELD_READER(branch_target, frame)
+DEFINE_FIELD_READER(in_transaction, branch->in_transaction)
+DEFINE_FIELD_READER(aborted, branch->aborted)
+DEFINE_FIELD_READER(branch_cycles, branch->cycles)
+
+static const struct {
+	u64 (*read)(struct machine *machine, const struct observation *seen);
+	bool of_branch;
+} readers[FACT_COUNT] = {
+	[FACT_BRANCH_SOURCE] = { read_branch_source, .of_branch = true },
+	[FACT_BRANCH_TARGET] = { read_branch_target, .of_branch = true },
+	[FACT_PREDICTION] = { read_prediction, .of_branch = true },
+	[FACT_IN_TRANSACTION] = { read_in_transaction, .of_branch = true },
+	[FACT_ABORTED] = { read_aborted, .of_branch = true },
+	[FACT_BRANCH_CYCLES] = { read_branch_cycles, .of_branch = true },
+};
+
+bool facts_need_branches(u32 facts)
+{
+	for (; facts; facts &= facts - 1)
+		if (readers[__builtin_ctz(facts)].of_branch)
+			return true;
+	return false;
+}
+
+u32 fact_table_intern(struct fact_table *table, struct machine *machine,
+		      const struct observation *seen)
+{
+	u64 values[FACT_COUNT];
+	size_t count = 0;
+
+	for (u32 left = table->kept; left; left &= left - 1)
+		values[count++] = readers[__builtin_ctz(left)].read(machine, seen);
+	return intern(&table->combinations, values, count * sizeof(*values));
+}
+
+u64 fact_table_get(const struct fact_table *table, u32 combination, enum fact fact)
+{
+	const u64 *values = intern_keys(&table->combinations);
+	size_t first = (size_t)combination * __builtin_popcount(table->kept);
+
+	return values[first + __builtin_popcount(table->kept & (BIT(fact) - 1))];
+}
+
+void fact_table_release(struct fact_table *table)
+{
+	intern_table_release(&table->combinations);
+}

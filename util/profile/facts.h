@@ -1,0 +1,52 @@
+/*
+ * Facts are what only some samples have, such as a branch's source. Each is one number, which a
+ * profile keeps when a sort key asks for it. A new fact is a name here and a row in facts.c.
+ */
+#pragma once
+
+#include "util/machine/session.h"
+
+enum fact {
+	/* A frame. */
+	FACT_BRANCH_SOURCE,
+	/* An enum prediction. */
+	FACT_PREDICTION,
+	FACT_IN_TRANSACTION,
+	FACT_ABORTED,
+	FACT_BRANCH_CYCLES,
+	/* A frame. */
+	FACT_BRANCH_TARGET,
+	FACT_COUNT,
+};
+
+enum prediction {
+	PREDICTION_UNKNOWN,
+	PREDICTION_RIGHT,
+	PREDICTION_WRONG
+};
+
+/* What a profile counts: a sample, or one of its branches. */
+struct observation {
+	const struct resolved_sample *resolved;
+	/* NULL for the sample itself. */
+	const struct branch *branch;
+	/* Where the sample was taken, or where the branch went. */
+	frame_id frame;
+	stack_id stack;
+};
+
+/* Each distinct combination of the facts that are kept. */
+struct fact_table {
+	/* A bit for each fact. */
+	u32 kept;
+	struct intern_table combinations;
+};
+
+/* Whether any of `facts`, a bit for each, is a fact of a branch. */
+bool facts_need_branches(u32 facts);
+
+u32 fact_table_intern(struct fact_table *table, struct machine *machine,
+		      const struct observation *seen);
+/* The table must keep `fact`. */
+u64 fact_table_get(const struct fact_table *table, u32 combination, enum fact fact);
+void fact_table_release(struct fact_table *table);
