@@ -62,7 +62,7 @@ static struct object_cfi *open_object(struct frame_rules *rules, struct object *
 static struct cursor code_at(const struct elf_file *binary, u64 position)
 {
 	size_t size = 0;
-	const char *bytes = elf_rawfile(binary->elf, &size);
+	const char *bytes = elf_file_holds_code(binary) ? elf_rawfile(binary->elf, &size) : NULL;
 	struct cursor code = cursor_over(bytes, size, 0, false);
 
 	cursor_skip(&code, position);

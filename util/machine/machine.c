@@ -82,9 +82,11 @@ static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_r
 		note_kernel_change(machine);
 	} else if (cpu_mode != PERF_RECORD_MISC_GUEST_KERNEL) {
 		struct mapping mapping = mapped_files_add_user(&machine->files, record);
+		struct thread *thread = machine_thread(machine, record->pid, record->tid);
 
-		thread_table_map(&machine->threads,
-				 machine_thread(machine, record->pid, record->tid), &mapping);
+		mapped_files_see_through(&machine->files, &thread->process->space, record,
+					 &mapping);
+		thread_table_map(&machine->threads, thread, &mapping);
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #define KERNEL_PATH "[kernel.kallsyms]"
+#define HUGE_PAGE_SIZE (2 << 20)
 
 enum file_kind {
 	FILE_ON_DISK,
@@ -62,6 +63,7 @@ void mapped_files_release(struct mapped_files *files)
 	object_set_free(files->objects);
 	intern_table_release(&files->files);
 	vector_release(&files->known_objects);
+	vector_release(&files->code);
 	string_pool_release(&files->paths);
 	vector_release(&files->build_ids);
 }
@@ -125,7 +127,35 @@ struct mapping mapped_files_add_user(struct mapped_files *files, const struct mm
 		if (is_compatibility_vdso(files, record))
 			file.path = string_pool_intern(&files->paths, "[vdso32]");
 	}
-	return mapping_of(files, &file, record->start, record->length, position);
+
+	struct mapping mapping = mapping_of(files, &file, record->start, record->length, position);
+	struct file_part *code = vector_slot(&files->code, mapping.file);
+
+	if (!code->size && record->protection & PROT_EXEC)
+		*code = (struct file_part){ position, record->length };
+	return mapping;
+}
+
+void mapped_files_see_through(struct mapped_files *files, struct address_space *space,
+			      const struct mmap_record *record, struct mapping *mapping)
+{
+	if (!is_anonymous(record) || !(record->protection & PROT_EXEC) ||
+	    (record->start | record->length) % HUGE_PAGE_SIZE)
+		return;
+
+	const struct mapped_file *all = intern_keys(&files->files);
+	const struct mapping *under = address_space_find(space, mapping->start);
+
+	if (under && under->end < mapping->end)
+		return;
+	/* Of a process that moved its code earlier, /proc shows only the piece that was left. */
+	if (!under)
+		under = address_space_find(space, mapping->start - 1);
+	if (!under || all[under->file].kind != FILE_ON_DISK ||
+	    *string_pool_get(&files->paths, all[under->file].path) != '/')
+		return;
+	mapping->position = under->position + (mapping->start - under->start);
+	mapping->file = under->file;
 }
 
 struct mapping mapped_files_add_kernel(struct mapped_files *files, const struct mmap_record *record)
@@ -163,6 +193,9 @@ struct mapping mapped_files_add_ksymbol(struct mapped_files *files,
 
 static struct file_identity identify(struct mapped_files *files, const struct mapped_file *file)
 {
+	const struct mapped_file *all = intern_keys(&files->files);
+	struct file_part code = *vector_slot(&files->code, file - all);
+
 	return (struct file_identity){
 		.path = string_pool_get(&files->paths, file->path),
 		.build_id = file->build_id.size ? file->build_id
@@ -171,6 +204,8 @@ static struct file_identity identify(struct mapped_files *files, const struct ma
 		.minor = file->minor,
 		.inode = file->inode,
 		.inode_generation = file->inode_generation,
+		.code_offset = code.offset,
+		.code_size = code.size,
 		.hostname = files->features->hostname,
 	};
 }
@@ -214,10 +249,20 @@ static void introduce_kernel(struct mapped_files *files)
 	object_set_describe_kernel(files->objects, &kernel);
 }
 
+/* A map that the recorder put in the store is listed among the build-ids. */
+static struct object *find_jit(struct mapped_files *files, s32 pid)
+{
+	struct object *object = object_set_jit(files->objects, pid);
+	u32 path = string_pool_intern(&files->paths, object->path);
+
+	object->build_id = *vector_slot(&files->build_ids, path);
+	return object;
+}
+
 static struct object *find_object(struct mapped_files *files, const struct mapped_file *file)
 {
 	if (file->kind == FILE_JIT)
-		return object_set_jit(files->objects, (s32)file->jit_pid);
+		return find_jit(files, (s32)file->jit_pid);
 	if (file->kind == FILE_KERNEL)
 		return find_kernel(files, file);
 

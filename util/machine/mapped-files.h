@@ -10,12 +10,20 @@
 #include "util/machine/address-space.h"
 #include "util/symbol/object.h"
 
+/* Bytes of a file. */
+struct file_part {
+	u64 offset;
+	u64 size;
+};
+
 struct mapped_files {
 	struct object_set *objects;
 	const struct features *features;
 	struct intern_table files;
 	/* By file; NULL until asked for. */
 	VECTOR(struct object *) known_objects;
+	/* By file: its first mapping of code. */
+	VECTOR(struct file_part) code;
 	struct string_pool paths;
 	/* By path. */
 	VECTOR(struct build_id) build_ids;
@@ -34,6 +42,9 @@ struct mapping mapped_files_add_kernel(struct mapped_files *files,
 				       const struct mmap_record *record);
 struct mapping mapped_files_add_ksymbol(struct mapped_files *files,
 					const struct ksymbol_record *record);
+/* If `record` is a file's code moved onto huge pages, makes `mapping` stand for that file. */
+void mapped_files_see_through(struct mapped_files *files, struct address_space *space,
+			      const struct mmap_record *record, struct mapping *mapping);
 
 struct object *mapped_files_find_object(struct mapped_files *files, u32 file);
 

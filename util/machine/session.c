@@ -6,6 +6,8 @@
 struct error *session_options_configure(struct session_options *options,
 					const struct config *config)
 {
+	TRY(config_apply(config, "core.debuginfod", option_parse_debuginfod,
+			 &options->symbols.debuginfod));
 	return config_apply(config, "buildid.dir", option_parse_string, &options->symbols.store);
 }
 

@@ -28,6 +28,7 @@ void session_options_release(struct session_options *options);
 			      "a copy of the recorded kernel's /proc/kallsyms"),                   \
 		OPTION_STRING(0, "symfs", &(symbols)->symfs, "directory",                          \
 			      "look for binaries under here"),                                     \
+		OPTION_DEBUGINFOD(&(symbols)->debuginfod),                                         \
 		OPTION_FLAG(0, "no-demangle", &(symbols)->no_demangle,                             \
 			    "show symbols as they are stored")
 

@@ -4,6 +4,7 @@
 
 #include "util/base/cursor.h"
 #include "util/base/message.h"
+#include "util/symbol/store.h"
 
 #define SHARED_LINK ".gnu_debugaltlink"
 
@@ -93,7 +94,7 @@ static struct elf_file *find_shared_file(const struct elf_file *file, const char
 			     : xasprintf("%s/%s", folder, name),
 		xasprintf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", places->root, hex.text,
 			  hex.text + 2),
-		store_path(places, id, "debug"),
+		store_path(places->store, id, "debug"),
 	};
 	struct elf_file *found = NULL;
 

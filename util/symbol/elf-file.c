@@ -6,6 +6,7 @@
 #include <linux/fs.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 
 struct build_id elf_build_id(Elf *elf)
 {
@@ -36,17 +37,17 @@ static u32 read_inode_generation(int fd)
 	return ioctl(fd, FS_IOC_GETVERSION, generation) ? 0 : generation[0];
 }
 
-struct error *elf_file_open(const char *path, struct elf_file **opened)
+static struct error *read_descriptor(int fd, const char *path, bool may_be_packed,
+				     struct elf_file **opened)
 {
 	OWNED(elf_file) file = NEW(struct elf_file);
-	AUTO_CLOSE int fd = -1;
 
-	TRY(file_open_regular(path, &fd, &file->status));
+	if (fstat(fd, &file->status))
+		return error_errno(errno, "cannot read '%s'", path);
 	file->path = xstrdup(path);
 	file->inode_generation = read_inode_generation(fd);
 	elf_version(EV_CURRENT);
-	file->elf =
-		strstr(path, ".ko") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	file->elf = may_be_packed ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (!read_headers(file)) {
 		struct error *error = error_new("'%s' is not an ELF file", path);
 
@@ -56,6 +57,46 @@ struct error *elf_file_open(const char *path, struct elf_file **opened)
 	/* Does nothing to a file that is mapped or unpacked already. */
 	elf_cntl(file->elf, ELF_C_FDREAD);
 	*opened = TAKE(file);
+	return NULL;
+}
+
+struct error *elf_file_read(int fd, const char *path, struct elf_file **opened)
+{
+	return read_descriptor(fd, path, strstr(path, ".ko"), opened);
+}
+
+struct error *elf_file_open(const char *path, struct elf_file **opened)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	TRY(file_open_regular(path, &fd, &status));
+	return elf_file_read(fd, path, opened);
+}
+
+int descriptor_over(const void *bytes, size_t size)
+{
+	int fd = memfd_create("perf", MFD_CLOEXEC);
+
+	if (fd >= 0 && write_fully(fd, bytes, size))
+		close_at(&fd);
+	return fd;
+}
+
+struct error *elf_file_unpack_symbols(const struct elf_file *file, struct elf_file **unpacked)
+{
+	struct elf_section section;
+
+	if (!elf_file_section_named(file, ".gnu_debugdata", &section))
+		return NULL;
+
+	/* libdw unpacks xz, but only from a descriptor. */
+	Elf_Data *packed = elf_rawdata(section.handle, NULL);
+	AUTO_CLOSE int fd =
+		packed && packed->d_buf ? descriptor_over(packed->d_buf, packed->d_size) : -1;
+
+	if (!succeeded(read_descriptor(fd, file->path, true, unpacked)))
+		return error_new("the .gnu_debugdata of '%s' is damaged", file->path);
 	return NULL;
 }
 
@@ -126,6 +167,51 @@ bool elf_file_holds_code(const struct elf_file *file)
 	struct elf_section text;
 
 	return !elf_file_section_named(file, ".text", &text) || text.header.sh_type != SHT_NOBITS;
+}
+
+bool elf_file_has_symbol_table(const struct elf_file *file)
+{
+	struct elf_section section;
+
+	return file && elf_file_section_of_type(file, SHT_SYMTAB, &section);
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	struct elf_section section;
+
+	return file && (elf_file_section_named(file, ".debug_info", &section) ||
+			elf_file_section_named(file, ".zdebug_info", &section));
+}
+
+/* Whether mapping the segment takes `size` bytes, with pages of this size. */
+static bool spans(const GElf_Phdr *segment, u64 size, u64 page)
+{
+	return ALIGN_UP(segment->p_vaddr % page + segment->p_memsz, page) == size;
+}
+
+bool elf_file_place_code(struct elf_file *file, u64 offset, u64 size)
+{
+	static const u64 page_sizes[] = { 4096, 16384, 65536 };
+	GElf_Phdr code = { 0 };
+	int count = 0;
+
+	vector_for_each (segment, &file->segments) {
+		if (segment->p_flags & PF_X) {
+			code = *segment;
+			count++;
+		}
+	}
+	for (size_t i = 0; count == 1 && i < ARRAY_SIZE(page_sizes); i++) {
+		if (spans(&code, size, page_sizes[i])) {
+			code.p_offset = offset + code.p_vaddr % page_sizes[i];
+			code.p_filesz = code.p_memsz;
+			file->segments.count = 0;
+			vector_push(&file->segments, code);
+			return true;
+		}
+	}
+	return false;
 }
 
 /* The last segment's zero-filled tail has offsets of its own, since no later one claims them. */

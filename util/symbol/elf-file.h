@@ -28,12 +28,19 @@ struct elf_section {
 
 /* A compressed kernel module is unpacked. The error's code is ENOEXEC if the file is not ELF. */
 struct error *elf_file_open(const char *path, struct elf_file **opened) MUST_CHECK;
+/* The same for a file that is open. The descriptor stays the caller's. */
+struct error *elf_file_read(int fd, const char *path, struct elf_file **opened) MUST_CHECK;
+/* The small symbol file in its .gnu_debugdata. Without that section, `*unpacked` is left alone. */
+struct error *elf_file_unpack_symbols(const struct elf_file *file, struct elf_file **unpacked)
+	MUST_CHECK;
 /* A copy of this process's vDSO, or NULL if it has none. */
 struct elf_file *elf_file_own_vdso(void);
 void elf_file_free(struct elf_file *file);
 DEFINE_OWNED(elf_file);
 
 struct build_id elf_build_id(Elf *elf);
+/* A file in memory that holds a copy of `bytes`, or -1. */
+int descriptor_over(const void *bytes, size_t size);
 
 /* Steps through the sections, starting from a zeroed one. */
 bool elf_file_next_section(const struct elf_file *file, struct elf_section *section);
@@ -42,6 +49,14 @@ bool elf_file_section_named(const struct elf_file *file, const char *name,
 bool elf_file_section_of_type(const struct elf_file *file, u32 type, struct elf_section *section);
 /* False for a separate debug file, whose segments no longer say where the code lay. */
 bool elf_file_holds_code(const struct elf_file *file);
+/* These two accept NULL. */
+bool elf_file_has_symbol_table(const struct elf_file *file);
+bool elf_file_has_dwarf(const struct elf_file *file);
+/*
+ * Gives a debug file the layout of its binary, whose code was mapped as `size` bytes from `offset`.
+ * False unless that is exactly its one segment of code.
+ */
+bool elf_file_place_code(struct elf_file *file, u64 offset, u64 size);
 
 /* Between file offsets and the addresses that symbols and DWARF use. False outside a segment. */
 bool elf_file_address_of(const struct elf_file *file, u64 offset, u64 *address);

@@ -13,13 +13,17 @@ struct placement {
 
 typedef VECTOR(struct placement) placement_vector;
 
-static Elf_Data *read_strings(const struct elf_file *file, size_t section)
+/* Leaves out a last name that has lost its end. */
+static bool take_names(struct elf_symbols *symbols, const Elf_Data *strings)
 {
-	Elf_Data *strings = elf_getdata(elf_getscn(file->elf, section), NULL);
+	const char *last =
+		strings && strings->d_buf ? memrchr(strings->d_buf, 0, strings->d_size) : NULL;
 
-	if (!strings || !strings->d_buf || !strings->d_size)
-		return NULL;
-	return ((const char *)strings->d_buf)[strings->d_size - 1] ? NULL : strings;
+	if (!last)
+		return false;
+	symbols->names = strings->d_buf;
+	symbols->names_size = last + 1 - symbols->names;
+	return true;
 }
 
 bool elf_symbols_open(const struct elf_file *file, Elf_Scn *section, struct elf_symbols *symbols)
@@ -29,17 +33,15 @@ bool elf_symbols_open(const struct elf_file *file, Elf_Scn *section, struct elf_
 	if (!gelf_getshdr(section, &header))
 		return false;
 	symbols->symbols = elf_getdata(section, NULL);
-	symbols->names = read_strings(file, header.sh_link);
-	return symbols->names && symbols->symbols && symbols->symbols->d_type == ELF_T_SYM;
+	return take_names(symbols, elf_getdata(elf_getscn(file->elf, header.sh_link), NULL)) &&
+	       symbols->symbols && symbols->symbols->d_type == ELF_T_SYM;
 }
 
 const char *elf_symbols_get(const struct elf_symbols *symbols, u64 index, GElf_Sym *symbol)
 {
 	if (index > INT_MAX || !gelf_getsym(symbols->symbols, (int)index, symbol))
 		return NULL;
-	if (symbol->st_name >= symbols->names->d_size)
-		return "";
-	return (const char *)symbols->names->d_buf + symbol->st_name;
+	return symbol->st_name < symbols->names_size ? symbols->names + symbol->st_name : "";
 }
 
 /* The kernel loads a module's code sections one after another, and .init ones elsewhere. */
@@ -137,25 +139,45 @@ static u64 start_of(const struct elf_file *file, const GElf_Sym *symbol,
 	return file->header.e_type == ET_REL ? section->start + start : start;
 }
 
-static void add_symbols(const struct elf_file *file, const struct elf_symbols *symbols,
+/* In a file without section headers, the segment stands for the section. */
+static struct placement place_by_segment(const struct elf_file *file, u64 address)
+{
+	vector_for_each (segment, &file->segments)
+		if (address - segment->p_vaddr < segment->p_memsz)
+			return (struct placement){ segment->p_vaddr, segment->p_memsz,
+						   segment->p_flags & PF_X };
+	return (struct placement){ 0 };
+}
+
+static struct placement place_symbol(const struct elf_file *file, const placement_vector *sections,
+				     const GElf_Sym *symbol)
+{
+	if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE)
+		return (struct placement){ 0 };
+	if (symbol->st_shndx < sections->count)
+		return sections->items[symbol->st_shndx];
+	return sections->count ? (struct placement){ 0 } : place_by_segment(file, symbol->st_value);
+}
+
+/* False if some symbols have lost their names. */
+static bool add_symbols(const struct elf_file *file, const struct elf_symbols *symbols,
 			Elf_Data *versions, struct symbol_table *table)
 {
 	AUTO_VECTOR placement_vector placements = { 0 };
 	const char *name;
 	GElf_Sym symbol;
+	bool is_sound = true;
 
 	place_sections(file, &placements);
 	for (int i = 0; (name = elf_symbols_get(symbols, i, &symbol)); i++) {
-		if (symbol.st_shndx >= MIN(placements.count, SHN_LORESERVE))
+		struct placement section = place_symbol(file, &placements, &symbol);
+		u64 start = start_of(file, &symbol, &section), offset = start - section.start;
+
+		is_sound &= symbol.st_name < symbols->names_size;
+		if (offset >= section.size || !is_worth_showing(&symbol, name, section.is_code))
 			continue;
 
-		const struct placement *section = &placements.items[symbol.st_shndx];
-		u64 start = start_of(file, &symbol, section), offset = start - section->start;
-
-		if (offset >= section->size || !is_worth_showing(&symbol, name, section->is_code))
-			continue;
-
-		u64 size = symbol.st_size ? symbol.st_size : section->size - offset;
+		u64 size = symbol.st_size ? symbol.st_size : section.size - offset;
 
 		symbol_table_add(table, (struct symbol_entry){
 						.symbol = { start, size, name },
@@ -163,6 +185,7 @@ static void add_symbols(const struct elf_file *file, const struct elf_symbols *s
 						.unsized = !symbol.st_size,
 					});
 	}
+	return is_sound;
 }
 
 static bool open_by_type(const struct elf_file *file, u32 type, struct elf_symbols *symbols)
@@ -173,17 +196,75 @@ static bool open_by_type(const struct elf_file *file, u32 type, struct elf_symbo
 	       elf_symbols_open(file, section.handle, symbols);
 }
 
-void elf_symbols_read(const struct elf_file *file, struct symbol_table *table)
+static Elf_Data *read_dynamic_segment(const struct elf_file *file)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_DYNAMIC)
+			return elf_getdata_rawchunk(file->elf, (s64)segment.p_offset,
+						    segment.p_filesz, ELF_T_DYN);
+	return NULL;
+}
+
+/* The value of a tag, or 0. */
+static u64 dynamic_value(Elf_Data *dynamic, s64 tag)
+{
+	GElf_Dyn entry;
+
+	for (int i = 0; gelf_getdyn(dynamic, i, &entry) && entry.d_tag != DT_NULL; i++)
+		if (entry.d_tag == tag)
+			return entry.d_un.d_val;
+	return 0;
+}
+
+static Elf_Data *read_at(const struct elf_file *file, u64 address, u64 size, Elf_Type type)
+{
+	u64 offset;
+
+	if (!address || !elf_file_offset_of(file, address, &offset))
+		return NULL;
+	return elf_getdata_rawchunk(file->elf, (s64)offset, size, type);
+}
+
+/* As the dynamic linker finds them. No tag gives their size, but another table always follows. */
+static bool open_by_segment(const struct elf_file *file, struct elf_symbols *symbols)
+{
+	static const s64 neighbours[] = { DT_STRTAB, DT_HASH,	 DT_GNU_HASH, DT_VERSYM,
+					  DT_VERDEF, DT_VERNEED, DT_RELA,     DT_REL };
+	Elf_Data *dynamic = read_dynamic_segment(file);
+	u64 start = dynamic_value(dynamic, DT_SYMTAB), size = UINT32_MAX;
+
+	for (size_t i = 0; i < ARRAY_SIZE(neighbours); i++) {
+		u64 next = dynamic_value(dynamic, neighbours[i]);
+
+		if (next > start)
+			size = MIN(size, next - start);
+	}
+	symbols->symbols = read_at(file, start, size, ELF_T_SYM);
+	return symbols->symbols &&
+	       take_names(symbols, read_at(file, dynamic_value(dynamic, DT_STRTAB),
+					   dynamic_value(dynamic, DT_STRSZ), ELF_T_BYTE));
+}
+
+static void add_exports(const struct elf_file *file, struct symbol_table *table)
 {
 	struct elf_symbols symbols;
 	struct elf_section versions;
+	bool versioned = elf_file_section_of_type(file, SHT_GNU_versym, &versions);
 
-	if (open_by_type(file, SHT_SYMTAB, &symbols)) {
-		add_symbols(file, &symbols, NULL, table);
-	} else if (open_by_type(file, SHT_DYNSYM, &symbols)) {
-		bool versioned = elf_file_section_of_type(file, SHT_GNU_versym, &versions);
-
+	if (open_by_type(file, SHT_DYNSYM, &symbols) ||
+	    (elf_file_holds_code(file) && open_by_segment(file, &symbols)))
 		add_symbols(file, &symbols, versioned ? elf_getdata(versions.handle, NULL) : NULL,
 			    table);
-	}
+}
+
+bool elf_symbols_read(const struct elf_file *file, struct symbol_table *table)
+{
+	struct elf_symbols symbols;
+
+	if (open_by_type(file, SHT_SYMTAB, &symbols) && add_symbols(file, &symbols, NULL, table))
+		return true;
+	add_exports(file, table);
+	return !elf_file_has_symbol_table(file);
 }

@@ -7,7 +7,8 @@
 /* One .symtab or .dynsym section. */
 struct elf_symbols {
 	Elf_Data *symbols;
-	Elf_Data *names;
+	const char *names;
+	size_t names_size;
 };
 
 /* False if the section is not a symbol table, or is damaged. */
@@ -18,8 +19,9 @@ const char *elf_symbols_get(const struct elf_symbols *symbols, u64 index, GElf_S
 /*
  * Adds the functions and variables of the file's .symtab, or else of its .dynsym. They start at
  * their ELF addresses; in a kernel module, at their distance from where its code is loaded.
+ * False if the .symtab is damaged; it then adds what is left of that, and the .dynsym.
  */
-void elf_symbols_read(const struct elf_file *file, struct symbol_table *table);
+bool elf_symbols_read(const struct elf_file *file, struct symbol_table *table);
 /* The index of the module's section that is loaded at `distance`, or 0; and how far into it. */
 size_t elf_module_section_at(const struct elf_file *file, u64 distance, u64 *offset);
 

@@ -14,6 +14,11 @@ struct error *jit_map_read(const char *path, bool force, struct symbol_table *ta
 		TRY(error_advise(file_check_owner(path, &status), "use -f to read it anyway"));
 	TRY(fd_read_all(fd, path, text, NULL));
 
+	/* Lines that end in CR alone. */
+	if (!strchr(*text, '\n'))
+		for (char *end = *text; (end = strchr(end, '\r'));)
+			*end = '\n';
+
 	struct line_reader lines = line_reader_over(*text);
 
 	for (char *line; (line = line_reader_next(&lines));) {

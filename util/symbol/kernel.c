@@ -5,6 +5,7 @@
 #include "util/base/message.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/identify.h"
+#include "util/symbol/store.h"
 
 bool kernel_is_running(const struct kernel *kernel)
 {
@@ -29,7 +30,8 @@ static char *choose_kallsyms(const struct kernel *kernel)
 	if (kernel_is_running(kernel))
 		return xstrdup(KALLSYMS_OF_RUNNING_KERNEL);
 
-	AUTO_FREE char *stored = store_path(kernel->places, &kernel->identity.build_id, "kallsyms");
+	AUTO_FREE char *stored =
+		store_path(kernel->places->store, &kernel->identity.build_id, "kallsyms");
 
 	return stored && !stat(stored, &status) && S_ISREG(status.st_mode) ? TAKE(stored) : NULL;
 }
@@ -114,6 +116,10 @@ static struct error *explain_absence(struct kernel *kernel)
 
 	if (kernel->kallsyms_error)
 		return error_new("%s", kernel->kallsyms_error->message);
+	if (!kernel->identity.build_id.size && !(release && kernel->identity.hostname))
+		return error_new("the recording does not say which kernel it ran on, as when its "
+				 "recorder is killed; if it is this one, add "
+				 "--kallsyms " KALLSYMS_OF_RUNNING_KERNEL);
 	return error_new("the recorded kernel%s%s is not the running one; give its symbols with "
 			 "--kallsyms or --vmlinux",
 			 release ? " " : "", release ? release : "");

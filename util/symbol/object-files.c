@@ -2,20 +2,15 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <sys/sysmacros.h>
 #include <sys/utsname.h>
 #include <zlib.h>
 
+#include "util/symbol/debuginfod.h"
+#include "util/symbol/held-files.h"
+#include "util/symbol/store.h"
+
 #define DEBUG_ROOT "/usr/lib/debug"
-#define DELETED_SUFFIX " (deleted)"
-
-char *store_path(const struct search_places *places, const struct build_id *id, const char *kind)
-{
-	struct build_id_text hex = build_id_format(id);
-
-	if (!places->store || !id->size)
-		return NULL;
-	return xasprintf("%s/.build-id/%.2s/%s/%s", places->store, hex.text, hex.text + 2, kind);
-}
 
 static struct elf_file *open_build(const char *path, const struct build_id *id)
 {
@@ -29,7 +24,7 @@ static struct elf_file *open_build(const char *path, const struct build_id *id)
 static struct elf_file *open_stored(const struct search_places *places, const struct build_id *id,
 				    const char *kind)
 {
-	AUTO_FREE char *path = store_path(places, id, kind);
+	AUTO_FREE char *path = store_path(places->store, id, kind);
 
 	return open_build(path, id);
 }
@@ -44,21 +39,37 @@ static struct elf_file *open_installed_debug(const struct search_places *places,
 	return id->size ? open_build(path, id) : NULL;
 }
 
-static bool has_symbol_table(const struct elf_file *file)
+static struct elf_file *open_fetched(const struct search_places *places, const struct build_id *id,
+				     enum debuginfod_file kind)
 {
-	struct elf_section section;
+	AUTO_FREE char *path = debuginfod_fetch(places->debuginfod, id, kind);
 
-	return file && elf_file_section_of_type(file, SHT_SYMTAB, &section);
+	return open_build(path, id);
 }
 
-/* Takes over `candidate`, and keeps it as the debug file if it has names to give. */
+/* A held file may have been overwritten since. */
+static struct elf_file *open_held(int fd, const char *path, const struct build_id *id)
+{
+	OWNED(elf_file) file = NULL;
+
+	if (fd < 0 || !succeeded(elf_file_read(fd, path, &file)))
+		return NULL;
+	return build_id_equal(&file->build_id, id) ? TAKE(file) : NULL;
+}
+
+/* Takes over `candidate`, and keeps it if it adds something. True once there is DWARF. */
 static bool offer_debug(struct object_files *files, struct elf_file *candidate)
 {
-	if (has_symbol_table(candidate))
+	bool has_dwarf = elf_file_has_dwarf(candidate);
+
+	if (has_dwarf || (elf_file_has_symbol_table(candidate) && !files->debug &&
+			  !elf_file_has_symbol_table(files->binary))) {
+		elf_file_free(files->debug);
 		files->debug = candidate;
-	else
+	} else {
 		elf_file_free(candidate);
-	return files->debug;
+	}
+	return has_dwarf;
 }
 
 static bool has_checksum(const struct elf_file *file, u32 checksum)
@@ -77,7 +88,7 @@ static struct elf_file *open_linked(const char *path, const struct build_id *id,
 	return file && (id->size || has_checksum(file, checksum)) ? TAKE(file) : NULL;
 }
 
-static void follow_debuglink(struct object_files *files, const struct search_places *places,
+static bool follow_debuglink(struct object_files *files, const struct search_places *places,
 			     const char *recorded_path)
 {
 	static const struct {
@@ -88,13 +99,15 @@ static void follow_debuglink(struct object_files *files, const struct search_pla
 	u32 checksum;
 	const char *name = dwelf_elf_gnu_debuglink(files->binary->elf, &checksum);
 
-	for (size_t i = 0; name && slash && !files->debug && i < ARRAY_SIZE(layouts); i++) {
+	for (size_t i = 0; name && slash && i < ARRAY_SIZE(layouts); i++) {
 		AUTO_FREE char *path = xasprintf(
 			"%s%s%.*s%s/%s", places->root, layouts[i].before_folder,
 			(int)(slash - recorded_path), recorded_path, layouts[i].after_folder, name);
 
-		offer_debug(files, open_linked(path, &files->binary->build_id, checksum));
+		if (offer_debug(files, open_linked(path, &files->binary->build_id, checksum)))
+			return true;
 	}
+	return false;
 }
 
 static bool find_debug_by_build_id(struct object_files *files, const struct search_places *places,
@@ -105,12 +118,23 @@ static bool find_debug_by_build_id(struct object_files *files, const struct sear
 	       offer_debug(files, open_stored(places, id, "elf"));
 }
 
-static void find_debug(struct object_files *files, const struct search_places *places,
-		       const char *recorded_path)
+void object_files_find_debug(struct object_files *files, const struct search_places *places,
+			     const char *recorded_path)
 {
-	if (!has_symbol_table(files->binary) &&
-	    !find_debug_by_build_id(files, places, &files->binary->build_id))
-		follow_debuglink(files, places, recorded_path);
+	if (!files->binary || files->sought_debug)
+		return;
+	files->sought_debug = true;
+	if (elf_file_has_dwarf(files->binary) && elf_file_has_symbol_table(files->binary))
+		return;
+
+	const struct build_id *id = &files->binary->build_id;
+	const struct held_file *held = held_files_find(places->held, id, &files->binary->status);
+
+	if (held && offer_debug(files, open_held(held->debug_fd, recorded_path, id)))
+		return;
+	if (!find_debug_by_build_id(files, places, id) &&
+	    !follow_debuglink(files, places, recorded_path))
+		offer_debug(files, open_fetched(places, id, DEBUGINFOD_DEBUG_FILE));
 }
 
 static struct error *check_build_id(const struct elf_file *file, const struct build_id *id)
@@ -164,8 +188,7 @@ static struct error *check_usable(const struct elf_file *file)
 static struct error *open_in_place(struct object_files *files, const struct search_places *places,
 				   const struct file_identity *recorded)
 {
-	bool deleted = text_ends_with(recorded->path, DELETED_SUFFIX);
-	size_t length = strlen(recorded->path) - (deleted ? strlen(DELETED_SUFFIX) : 0);
+	size_t length = length_before_deleted(recorded->path);
 	AUTO_FREE char *path = xasprintf("%s%.*s", places->root, (int)length, recorded->path);
 	OWNED(elf_file) file = NULL;
 
@@ -179,24 +202,51 @@ static struct error *open_in_place(struct object_files *files, const struct sear
 	return NULL;
 }
 
+/* Takes over `candidate`, and keeps it if it is the file that ran. */
+static bool offer_binary(struct object_files *files, struct elf_file *candidate)
+{
+	if (candidate && succeeded(check_usable(candidate)))
+		files->binary = candidate;
+	else
+		elf_file_free(candidate);
+	return files->binary;
+}
+
+static bool find_held(struct object_files *files, const struct search_places *places,
+		      const struct file_identity *recorded)
+{
+	struct stat status = { .st_ino = recorded->inode,
+			       .st_dev = makedev(recorded->major, recorded->minor) };
+	const struct held_file *held = held_files_find(places->held, &recorded->build_id, &status);
+
+	return held && offer_binary(files, open_held(held->fd, held->path, &recorded->build_id));
+}
+
+static bool find_debug_alone(struct object_files *files, const struct search_places *places,
+			     const struct file_identity *recorded)
+{
+	if (object_files_find_by_build_id(files, places, &recorded->build_id) &&
+	    !elf_file_place_code(files->binary, recorded->code_offset, recorded->code_size))
+		elf_file_free(TAKE(files->binary));
+	return files->binary;
+}
+
 struct error *object_files_find(struct object_files *files, const struct search_places *places,
 				const struct file_identity *recorded)
 {
+	if (find_held(files, places, recorded))
+		return NULL;
+
+	const struct build_id *id = &recorded->build_id;
 	OWNED(error) error = open_in_place(files, places, recorded);
 
-	if (error) {
-		OWNED(elf_file) stored = open_stored(places, &recorded->build_id, "elf");
-
-		if (stored && succeeded(check_usable(stored)))
-			files->binary = TAKE(stored);
-		else if (error->code == ENOEXEC && !recorded->build_id.size)
-			return NULL;
-		else
-			return error_advise(TAKE(error),
-					    "give a copy of the recorded file with --symfs");
-	}
-	find_debug(files, places, recorded->path);
-	return NULL;
+	if (!error || (error->code == ENOEXEC && !id->size) ||
+	    offer_binary(files, open_stored(places, id, "elf")) ||
+	    offer_binary(files, open_fetched(places, id, DEBUGINFOD_BINARY)) ||
+	    find_debug_alone(files, places, recorded))
+		return NULL;
+	return error_advise(TAKE(error), "give a copy of the recorded file with --symfs%s",
+			    id->size ? " or 'perf buildid-cache -a'" : "");
 }
 
 struct error *object_files_find_vdso(struct object_files *files, const struct search_places *places,
@@ -206,12 +256,10 @@ struct error *object_files_find_vdso(struct object_files *files, const struct se
 
 	if (own && (id->size ? build_id_equal(&own->build_id, id) : presume_own))
 		files->binary = TAKE(own);
-	else
+	else if (!find_held(files, places, &(struct file_identity){ .build_id = *id }))
 		files->binary = open_stored(places, id, "vdso");
 	if (!files->binary)
-		return error_new(
-			"it is not the one that perf has; copy ~/.debug from the recorded machine");
-	find_debug(files, places, "");
+		return error_new("it is not the one that perf has; bring it with 'perf archive'");
 	return NULL;
 }
 
@@ -222,7 +270,7 @@ struct error *object_files_use(struct object_files *files, const char *path,
 
 	TRY(elf_file_open(path, &file));
 	TRY(check_build_id(file, id));
-	if (!has_symbol_table(file))
+	if (!elf_file_has_symbol_table(file))
 		return error_new("'%s' has no symbol table", path);
 	files->binary = TAKE(file);
 	return NULL;
@@ -231,8 +279,9 @@ struct error *object_files_use(struct object_files *files, const char *path,
 bool object_files_find_by_build_id(struct object_files *files, const struct search_places *places,
 				   const struct build_id *id)
 {
-	if (find_debug_by_build_id(files, places, id))
-		files->binary = TAKE(files->debug);
+	if (!find_debug_by_build_id(files, places, id))
+		offer_debug(files, open_fetched(places, id, DEBUGINFOD_DEBUG_FILE));
+	files->binary = TAKE(files->debug);
 	return files->binary;
 }
 
@@ -240,4 +289,5 @@ void object_files_release(struct object_files *files)
 {
 	elf_file_free(TAKE(files->binary));
 	elf_file_free(TAKE(files->debug));
+	elf_file_free(TAKE(files->packed_symbols));
 }

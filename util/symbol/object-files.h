@@ -15,18 +15,24 @@ struct search_places {
 	const char *store;
 	/* A file that was written later, in seconds since 1970, did not run. 0 if unknown. */
 	s64 recorded_until;
+	/* These two may be NULL. */
+	const struct held_files *held;
+	struct debuginfod *debuginfod;
 };
 
 /* Zeroed, it holds none. */
 struct object_files {
-	/* The file that ran. For the kernel and modules, any file of the same build. */
+	/*
+	 * The file that ran, or failing that its debug file, which holds no code. For the kernel
+	 * and modules, any file of the same build.
+	 */
 	struct elf_file *binary;
-	/* Its separate debug file, if it lacks a symbol table and has one. */
+	/* Its separate debug file, if it lacks a symbol table or DWARF and has one. */
 	struct elf_file *debug;
+	/* Its .gnu_debugdata, if nothing else has a symbol table. */
+	struct elf_file *packed_symbols;
+	bool sought_debug;
 };
-
-/* The path of "elf", "debug", "vdso" or "kallsyms" in the store, or NULL. The caller frees it. */
-char *store_path(const struct search_places *places, const struct build_id *id, const char *kind);
 
 /* Each fills zeroed files, or says why it cannot. A mapped file of data is no error. */
 struct error *object_files_find(struct object_files *files, const struct search_places *places,
@@ -40,13 +46,10 @@ struct error *object_files_use(struct object_files *files, const char *path,
 /* Looks in the store and among the installed debug files. */
 bool object_files_find_by_build_id(struct object_files *files, const struct search_places *places,
 				   const struct build_id *id);
+/* Looks, once, for the debug file of a binary that lacks symbols or DWARF. */
+void object_files_find_debug(struct object_files *files, const struct search_places *places,
+			     const char *recorded_path);
 void object_files_release(struct object_files *files);
 
-/* The file to read symbols from. */
-static inline const struct elf_file *object_files_richest(const struct object_files *files)
-{
-	return files->debug ? files->debug : files->binary;
-}
-
-/* Those of an object, found on first use. They live as long as its set. */
+/* Those of an object, with its DWARF, found on first use. They live as long as its set. */
 const struct object_files *object_files_of(struct object *object);

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "util/symbol/object-dwarf.h"
+#include "util/symbol/debuginfod.h"
+#include "util/symbol/store.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
 
@@ -52,33 +54,22 @@ static struct error *check_readable(const char *option, const char *path, bool a
 	return NULL;
 }
 
-static const char *choose_store(struct object_set *set, const struct symbol_options *options)
-{
-	const char *named = options->store ? options->store : secure_getenv("PERF_BUILDID_DIR");
-	const char *home = secure_getenv("HOME");
-
-	if (named && *named)
-		return keep(set, named);
-	if (options->symfs) {
-		const char *copied = keep_formatted(set, "%s/.debug", options->symfs);
-
-		if (!access(copied, X_OK))
-			return copied;
-	}
-	return home ? keep_formatted(set, "%s/.debug", home) : NULL;
-}
-
 struct error *object_set_new(const struct symbol_options *options, struct object_set **made)
 {
 	TRY(check_readable("--vmlinux", options->vmlinux, false));
 	TRY(check_readable("--kallsyms", options->kallsyms, false));
 	TRY(check_readable("--symfs", options->symfs, true));
 
+	struct debuginfod *debuginfod = NULL;
+
+	TRY(debuginfod_new(options->debuginfod, &debuginfod));
+
 	struct object_set *set = NEW(struct object_set);
+	AUTO_FREE char *store = store_choose(options->store, options->symfs);
 	const char *root = keep(set, options->symfs);
 
-	set->places = (struct search_places){ root ? root : "", choose_store(set, options),
-					      options->recorded_until };
+	set->places = (struct search_places){ root ? root : "", keep(set, store),
+					      options->recorded_until, options->held, debuginfod };
 	set->demangle = !options->no_demangle;
 	set->force = options->force;
 	set->quiet = options->quiet;
@@ -104,6 +95,7 @@ void object_set_free(struct object_set *set)
 		free((*state)->jit_map_text);
 	}
 	kernel_release(&set->kernel);
+	debuginfod_free(set->places.debuginfod);
 	vector_release(&set->objects);
 	intern_table_release(&set->keys);
 	string_pool_release(&set->strings);

@@ -4,9 +4,11 @@
 #include "util/base/message.h"
 #include "util/symbol/demangle.h"
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/held-files.h"
 #include "util/symbol/jit-map.h"
 #include "util/symbol/object-set.h"
 #include "util/symbol/plt.h"
+#include "util/symbol/store.h"
 
 /* A recording from another machine may lack hundreds of files. */
 #define MAX_WARNINGS 3
@@ -39,11 +41,45 @@ static void convert_to_offsets(const struct elf_file *binary, struct symbol_tabl
 	table->entries.count = kept;
 }
 
+static struct error *read_table(const struct elf_file *file, struct symbol_table *table)
+{
+	if (!elf_symbols_read(file, table))
+		return error_new("the symbol table of '%s' is damaged", file->path);
+	return NULL;
+}
+
+/* A .gnu_debugdata holds only what the .dynsym lacks. */
+static struct error *read_stripped(struct object_files *files, struct symbol_table *table)
+{
+	elf_symbols_read(files->binary, table);
+	TRY(elf_file_unpack_symbols(files->binary, &files->packed_symbols));
+	return files->packed_symbols ? read_table(files->packed_symbols, table) : NULL;
+}
+
+static struct error *read_richest(struct object_state *state)
+{
+	struct object_files *files = &state->files;
+
+	if (elf_file_has_symbol_table(files->binary))
+		return read_table(files->binary, &state->symbols);
+	object_files_find_debug(files, &state->set->places, state->object.path);
+	if (!elf_file_has_symbol_table(files->debug))
+		return read_stripped(files, &state->symbols);
+
+	struct error *damage = read_table(files->debug, &state->symbols);
+
+	return damage ? error_first(damage, read_stripped(files, &state->symbols)) : NULL;
+}
+
 static void read_files(struct object_state *state)
 {
 	if (!state->files.binary)
 		return;
-	elf_symbols_read(object_files_richest(&state->files), &state->symbols);
+
+	OWNED(error) damage = read_richest(state);
+
+	if (damage && !state->set->quiet)
+		message_warning("%s lacks some names: %s", state->object.name, damage->message);
 	convert_to_offsets(state->files.binary, &state->symbols);
 }
 
@@ -75,8 +111,24 @@ static struct error *load_vdso(struct object_state *state)
 	return NULL;
 }
 
+/* The map of a process in a container, which the recorder took out of it; or NULL. */
+static char *find_rescued_map(const struct object_state *state)
+{
+	const struct search_places *places = &state->set->places;
+	const struct held_file *held = held_files_find_path(places->held, state->object.path);
+	AUTO_FREE char *path = held ? xasprintf("/proc/self/fd/%d", held->fd)
+				    : store_path(places->store, &state->object.build_id, "map");
+
+	return path && !access(path, R_OK) ? TAKE(path) : NULL;
+}
+
 static struct error *load_jit(struct object_state *state)
 {
+	AUTO_FREE char *rescued = find_rescued_map(state);
+
+	if (rescued)
+		return jit_map_read(rescued, true, &state->symbols, &state->jit_map_text);
+
 	AUTO_FREE char *copy = xasprintf("%s%s", state->set->places.root, state->object.path);
 	const char *path = access(copy, F_OK) ? state->object.path : copy;
 
@@ -112,7 +164,8 @@ static void load(struct object_state *state)
 		return;
 	}
 	symbol_table_finish(&state->symbols);
-	if (state->object.kind == OBJECT_FILE && state->files.binary) {
+	if (state->object.kind == OBJECT_FILE && state->files.binary &&
+	    elf_file_holds_code(state->files.binary)) {
 		plt_read(state->files.binary, &state->symbols, &state->set->arena,
 			 &state->plt_stubs);
 		symbol_table_finish(&state->plt_stubs);
@@ -130,7 +183,10 @@ static struct object_state *loaded_state_of(struct object *object)
 
 const struct object_files *object_files_of(struct object *object)
 {
-	return &loaded_state_of(object)->files;
+	struct object_state *state = loaded_state_of(object);
+
+	object_files_find_debug(&state->files, &state->set->places, object->path);
+	return &state->files;
 }
 
 const struct symbol *object_find_symbol(struct object *object, u64 position)

@@ -47,6 +47,11 @@ struct symbol_options {
 	const char *symfs;
 	/* The build-id store; NULL is $PERF_BUILDID_DIR or ~/.debug. */
 	const char *store;
+	/* Servers to ask for missing files: URLs, or "system" for $DEBUGINFOD_URLS. NULL is none.
+	 */
+	const char *debuginfod;
+	/* What a recorder has open, which comes before any path; or NULL. */
+	const struct held_files *held;
 	bool no_demangle;
 	/* Read a JIT map that belongs to another user. */
 	bool force;
@@ -55,6 +60,14 @@ struct symbol_options {
 	/* When the recording was last written, in seconds since 1970, or 0. */
 	s64 recorded_until;
 };
+
+/* For --debuginfod and its settings: stores URLs, "system" or NULL. */
+option_parser option_parse_debuginfod;
+#define OPTION_DEBUGINFOD(servers)                                                   \
+	OPTION_CUSTOM(0, "debuginfod", OPTION_TYPED(servers, const char **), "urls", \
+		      ARGUMENT_ATTACHED, option_parse_debuginfod,                    \
+		      "fetch missing files from these servers, or $DEBUGINFOD_URLS", \
+		      .negate = option_clear_string)
 
 /* What a recording says of one mapped file. */
 struct file_identity {
@@ -65,6 +78,9 @@ struct file_identity {
 	u32 minor;
 	u64 inode;
 	u64 inode_generation;
+	/* The first part of it that was mapped as code. */
+	u64 code_offset;
+	u64 code_size;
 	/* Of the recorded machine. */
 	const char *hostname;
 };

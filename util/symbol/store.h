@@ -1,0 +1,46 @@
+/*
+ * The build-id store, in upstream's layout. PATH/BUILD-ID/ holds the files of one build, each named
+ * for its kind, and .build-id/BU/ILD-ID links there. Paths come from recorded processes, and others
+ * may have written here, so no change follows a link or leaves the store's folder, `root`.
+ */
+#pragma once
+
+#include "util/base/build-id.h"
+#include "util/base/text.h"
+
+/* `named` or else the default, for the caller to free; NULL if there is none. Both may be NULL. */
+char *store_choose(const char *named, const char *symfs);
+/* Where "elf", "debug", "vdso", "kallsyms" or "map" would be, or NULL. The caller frees it. */
+char *store_path(const char *root, const struct build_id *id, const char *kind);
+/* The length of a mapping's path without the kernel's " (deleted)". */
+size_t length_before_deleted(const char *path);
+
+/* One build in the store. */
+struct store_entry {
+	/* "/usr/bin/ls" or "[vdso]". */
+	char *path;
+	struct build_id id;
+};
+
+/* A vector of entries that it owns. A zeroed one is empty. */
+struct store_entries {
+	struct store_entry *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Copies all of `fd`, in place of any earlier file of that kind. Readers never see a part. */
+struct error *store_put(const char *root, const char *path, const struct build_id *id,
+			const char *kind, int fd) MUST_CHECK;
+/* The same for an ELF file, unless the store has as full a copy or `fd` is no longer that build. */
+struct error *store_keep(const char *root, const char *path, const struct build_id *id,
+			 const char *kind, int fd) MUST_CHECK;
+/* Keeps the running kernel's list of symbols, which is of build `id`, unless it is there. */
+struct error *store_keep_kallsyms(const char *root, const struct build_id *id) MUST_CHECK;
+/* The path under which a build is kept, for the caller to free; or NULL. */
+char *store_find(const char *root, const struct build_id *id);
+struct error *store_list(const char *root, struct store_entries *entries) MUST_CHECK;
+void store_entries_release(struct store_entries *entries);
+struct error *store_remove(const char *root, const struct build_id *id) MUST_CHECK;
+/* Adds the link and the folder of a build that is kept, relative to `root`. */
+void store_add_members(const char *root, const struct build_id *id, struct string_list *members);
