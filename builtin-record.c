@@ -132,6 +132,8 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 			      ARGUMENT_ATTACHED, parse_compression, "compress with zstd"),
 		OPTION_CALLBACK(0, "max-size", &options->size_limit, "size", parse_size_limit,
 				"end once the recording is this large"),
+		OPTION_FLAG('N', "no-buildid-cache", &options->no_store,
+			    "keep no binaries in the build-id store"),
 		OPTION_FLAG('B', "no-buildid", &options->no_build_ids,
 			    "list no build-ids in the header"),
 		OPTION_CALLBACK('m', "mmap-pages", &options->ring_size, "size",
@@ -198,6 +200,18 @@ static void print_outcome(const struct recorder_outcome *outcome)
 			outcome->throttles);
 }
 
+static struct error *parse_build_id_setting(void *value, const char *text)
+{
+	struct recorder_options *options = value;
+
+	options->no_store = !strcmp(text, "no-cache");
+	options->no_build_ids = !strcmp(text, "skip");
+	if (options->no_store || options->no_build_ids || !strcmp(text, "cache") ||
+	    !strcmp(text, "mmap"))
+		return NULL;
+	return error_new("'%s' is not cache, no-cache, skip or mmap", text);
+}
+
 static struct error *run(struct invocation *call)
 {
 	AUTO(recorder_options_release)
@@ -207,6 +221,8 @@ static struct error *run(struct invocation *call)
 
 	options.target.events = &options.events;
 	TRY(stack_method_configure(&options.sampling.stacks, call->config));
+	options.store = config_get(call->config, "buildid.dir");
+	TRY(config_apply(call->config, "record.build-id", parse_build_id_setting, &options));
 	TRY(parse_options(&options, &call->arguments));
 	options.course.workload = call->arguments.words;
 	TRY(refuse_old_syntax(&options));

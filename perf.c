@@ -10,6 +10,8 @@
 #define EXIT_USAGE 129
 
 static const struct command *const commands[] = {
+	&archive_command,
+	&buildid_cache_command,
 	&buildid_list_command,
 	&config_command,
 	&evlist_command,

@@ -40,6 +40,8 @@ void invocation_page(struct invocation *call);
 /* Waits for the user to leave the pager. False if it could not be run, which the shell has said. */
 bool invocation_end_paging(struct invocation *call);
 
+extern const struct command archive_command;
+extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;
 extern const struct command config_command;
 extern const struct command evlist_command;

@@ -10,6 +10,7 @@
 #include "util/capture/transcriber.h"
 #include "util/data/writer.h"
 #include "util/event/parse.h"
+#include "util/symbol/store.h"
 
 struct recorder {
 	struct recorder_options *options;
@@ -84,7 +85,9 @@ static struct error *open_events(struct recorder *recorder)
 	struct transcriber_options transcription = {
 		.keeps_stacks = options->sampling.raw_stacks,
 		.keeps_registers = options->sampling.user_registers,
-		.symbols.quiet = true,
+		.symbols = { .store = options->store,
+			     .held = &recorder->binaries.held,
+			     .quiet = true },
 	};
 
 	TRY(scope_init(&recorder->scope, &options->target, recorder->supervisor.workload.pid));
@@ -252,12 +255,31 @@ static struct error *write_rest(struct recorder *recorder)
 	recorder->outcome->path = xstrdup(recorder->destination.path);
 	TRY(write_until_over(recorder));
 	TRY(write_losses(recorder));
+	binaries_add_jit_maps(&recorder->binaries);
 	recorder->outcome->quality =
 		quality_describe(&recorder->transcriber.quality, recorder->outcome->lost_samples);
 	if (recorder->outcome->quality)
 		recorder->features.quality =
 			features_keep(&recorder->features, recorder->outcome->quality);
 	return writer_finish(recorder->writer);
+}
+
+static void keep_binaries(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	AUTO_FREE char *store = store_choose(options->store, NULL);
+	struct keeping how = { .store = store,
+			       .kernel_has_names = recorder->transcriber.quality.kernel_has_names };
+
+	if (!store || options->no_store || options->no_build_ids)
+		return;
+	vector_for_each (event, &options->events)
+		how.everything |= !!((*event)->attr.sample_type &
+				     (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_BRANCH_STACK));
+	message_error_as_warning(error_advise(
+		binaries_keep(&recorder->binaries, recorder->transcriber.machine, &how),
+		"the recording is whole, but has names only while its binaries stay in place; "
+		"use --buildid-dir for another store, or -N for none"));
 }
 
 struct error *recorder_run(struct recorder_options *options, struct recorder_outcome *outcome)
@@ -277,6 +299,8 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 	/* A reader at the other end of a pipe need not wait for the workload to go. */
 	destination_release(&recorder.destination);
 	supervisor_finish(&recorder.supervisor);
+	if (!error)
+		keep_binaries(&recorder);
 	outcome->size = writer_size(recorder.writer);
 	outcome->original_size = writer_original_size(recorder.writer);
 	outcome->exit_status = supervisor_exit_status(&recorder.supervisor);

@@ -18,7 +18,11 @@ struct recorder_options {
 	int priority;
 	int compression_level;
 	u64 size_limit;
+	/* The first implies the second. */
 	bool no_build_ids;
+	bool no_store;
+	/* NULL is the default. */
+	const char *store;
 	/* For the header. */
 	const char *version;
 	const struct string_list *command_line;

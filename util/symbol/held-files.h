@@ -25,7 +25,8 @@ struct held_files {
 };
 
 /*
- * A file is known by its build-id, or without one by the device and inode in `status`. The result
+ * A file is known by its build-id, or without one by the device and inode in `status`, which
+ * may otherwise be NULL. The result
  * is valid until the next addition. The finders accept NULL for `held`, and give NULL for none.
  */
 const struct held_file *held_files_find(const struct held_files *held, const struct build_id *id,

@@ -32,6 +32,13 @@ char *store_choose(const char *named, const char *symfs)
 	return home && *home ? xasprintf("%s/.debug", home) : NULL;
 }
 
+struct error *store_require(const char *named, char **root)
+{
+	*root = store_choose(named, NULL);
+	return *root ? NULL
+		     : error_new("there is no build-id store; set HOME, or use --buildid-dir");
+}
+
 static char *link_of(const struct build_id *id)
 {
 	struct build_id_text hex = build_id_format(id);

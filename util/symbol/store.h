@@ -10,6 +10,8 @@
 
 /* `named` or else the default, for the caller to free; NULL if there is none. Both may be NULL. */
 char *store_choose(const char *named, const char *symfs);
+/* The same, for a command that cannot do without. */
+struct error *store_require(const char *named, char **root) MUST_CHECK;
 /* Where "elf", "debug", "vdso", "kallsyms" or "map" would be, or NULL. The caller frees it. */
 char *store_path(const char *root, const struct build_id *id, const char *kind);
 /* The length of a mapping's path without the kernel's " (deleted)". */

@@ -1,0 +1,123 @@
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "ui/command.h"
+#include "util/base/escape.h"
+#include "util/profile/binaries.h"
+#include "util/symbol/store-archive.h"
+#include "util/symbol/store-files.h"
+
+/* A recording made with -N, or by a recorder that was killed, has left the store without them. */
+static struct error *gather(const struct search_places *places, const struct binary *binary,
+			    struct string_list *members)
+{
+	if (binary->id.size) {
+		TRY(store_keep_build(places->store, binary->path, &binary->id));
+		TRY(store_keep_debug_file(places, binary->path, &binary->id));
+	}
+	if (store_has(places->store, &binary->id))
+		store_add_members(places->store, &binary->id, members);
+	else if (binary->id.size && !text_after(binary->path, "[") && !strstr(binary->path, ".ko"))
+		message_warning("leaving out %s: the recorded build, %s, is not to be found",
+				binary->path, build_id_format(&binary->id).text);
+	else if (!binary->id.size && *binary->path == '/')
+		message_warning("leaving out %s: it has no build-id; copy it, and use --symfs",
+				binary->path);
+	return NULL;
+}
+
+static struct error *choose_members(const struct session_options *options, const char *store,
+				    struct string_list *members)
+{
+	struct search_places places = { .root = "", .store = store };
+	OWNED(session) session = NULL;
+	AUTO_VECTOR binary_vector binaries = { 0 };
+
+	TRY(session_open(options, &session));
+	TRY(binaries_from_samples(&binaries, session));
+	vector_for_each (binary, &binaries)
+		TRY(gather(&places, binary, members));
+	if (!members->count)
+		return error_new(
+			"the samples of '%s' lie in no binary that is to be found by build-id",
+			options->input.path);
+	return NULL;
+}
+
+static char *name_full_archive(void)
+{
+	struct utsname host = { 0 };
+	time_t now = time(NULL);
+	char date[32];
+
+	uname(&host);
+	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime(&now));
+	return xasprintf("perf.all-%s-%s.tar.bz2", host.nodename, date);
+}
+
+static struct error *pack(struct output *out, const struct session_options *options,
+			  const char *store, bool all)
+{
+	const char *recording = options->input.path;
+	AUTO(string_list_release) struct string_list members = { 0 };
+	AUTO_FREE char *archive = all ? name_full_archive() : xasprintf("%s.tar.bz2", recording);
+
+	TRY(choose_members(options, store, &members));
+	TRY(all ? archive_pack_all(archive, store, &members, recording)
+		: archive_pack(archive, store, &members));
+	output_string(out, "On the machine that is to read the recording, run:\n\n"
+			   "    perf archive --unpack ");
+	escape_terminal(out, basename(archive));
+	output_char(out, '\n');
+	return NULL;
+}
+
+static struct error *unpack(const char *named, const char *store)
+{
+	AUTO_FREE char *found = NULL;
+	AUTO_FREE char *recording = NULL;
+
+	if (!named)
+		TRY(archive_find(&found));
+	TRY(archive_unpack(named ?: found, store, &recording));
+	message_note("the binaries are now in '%s'", store);
+	if (recording)
+		message_note("the recording is '%s'", recording);
+	return NULL;
+}
+
+static struct error *run(struct invocation *call)
+{
+	struct session_options recording = { .symbols.quiet = true };
+	bool all = false, unpacks = false;
+	const struct option options[] = {
+		OPTION_FLAG(0, "all", &all, "pack the recording too"),
+		OPTION_FLAG(0, "unpack", &unpacks, "unpack an archive into the store"),
+		OPTION_FLAG('f', "force", &recording.input.force,
+			    "read files that belong to other users"),
+	};
+
+	TRY(options_parse(OPTION_TABLE("perf archive [--all] [RECORDING]\n"
+				       "perf archive --unpack [ARCHIVE]",
+				       options),
+			  &call->arguments));
+	if (call->arguments.count > 1)
+		return error_usage("give one file, not %d", call->arguments.count);
+	if (all && unpacks)
+		return error_usage("--all packs, and cannot go with --unpack");
+
+	AUTO_FREE char *store = NULL;
+
+	TRY(store_require(config_get(call->config, "buildid.dir"), &store));
+	if (unpacks)
+		return unpack(call->arguments.words[0], store);
+	recording.input.path = call->arguments.words[0] ?: "perf.data";
+	recording.symbols.store = store;
+	return pack(call->out, &recording, store, all);
+}
+
+const struct command archive_command = {
+	.name = "archive",
+	.summary = "Pack the binaries of a recording for another machine",
+	.run = run,
+};
