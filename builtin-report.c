@@ -87,9 +87,10 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 
 		OPTION_HEADING("Call chains"),
 		OPTION_CUSTOM('g', "call-graph", &report->call_graph,
-			      "type,threshold,limit,order,value", ARGUMENT_IF_PRESENT,
+			      "type,threshold,limit,order,key,value", ARGUMENT_IF_PRESENT,
 			      option_parse_call_graph_style,
-			      "graph|fractal|flat|folded|none, caller|callee, percent|period|count",
+			      "graph|fractal|flat|folded|none, caller|callee, "
+			      "function|srcline|address, percent|period|count",
 			      .given = &report->call_graph_given,
 			      .negate = option_clear_call_graph_style),
 		OPTION_FLAG('G', "inverted", &settings->inverted, "the same as -g caller"),
@@ -133,8 +134,10 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		SYMBOL_OPTIONS(&settings->session.symbols),
 		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
 			      option_set_flag, "name code in kernel modules (always done)"),
-		OPTION_CUSTOM(0, "no-inline", &settings->implied, NULL, ARGUMENT_NONE,
-			      option_set_flag, "do not show inlined functions (always so)"),
+		OPTION_FLAG(0, "no-inline", &report->no_inline,
+			    "leave inlined functions out of call chains"),
+		OPTION_FLAG(0, "full-source-path", &report->labels.whole_source_paths,
+			    "show source files with their folders"),
 
 		OPTION_HEADING("Output"),
 		OPTION_CUSTOM(0, "stdio", &settings->implied, NULL, ARGUMENT_NONE, option_set_flag,

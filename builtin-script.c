@@ -12,7 +12,6 @@ struct settings {
 	bool header_only;
 	bool extended_header;
 	bool dump_unsorted;
-	bool no_inline;
 };
 
 static void settings_release(struct settings *settings)
@@ -60,8 +59,10 @@ static struct error *parse_options(struct settings *settings, struct arguments *
 			    "print times since the line before"),
 		OPTION_FLAG(0, "show-kernel-path", &script->kernel.by_path,
 			    "call the kernel and its modules by their files"),
-		OPTION_NEVER("no-inline", &settings->no_inline,
-			     "print no frames for inlined functions"),
+		OPTION_FLAG(0, "no-inline", &script->source.no_inline,
+			    "print no frames for inlined functions"),
+		OPTION_FLAG(0, "full-source-path", &script->source.whole_paths,
+			    "print source files with their folders"),
 		OPTION_NEVER("no-itrace", &settings->session.input.expects_trace,
 			     "pass over hardware traces without a warning"),
 

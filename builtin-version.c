@@ -9,7 +9,7 @@ static const struct feature {
 	const char *macro;
 	bool present;
 } features[] = {
-	{ "dwarf", "HAVE_DWARF_SUPPORT", false },
+	{ "dwarf", "HAVE_DWARF_SUPPORT", true },
 	{ "dwarf_getlocations", "HAVE_DWARF_GETLOCATIONS_SUPPORT", false },
 	{ "syscall_table", "HAVE_SYSCALL_TABLE_SUPPORT", false },
 	{ "libbfd", "HAVE_LIBBFD_SUPPORT", false },
@@ -21,7 +21,7 @@ static const struct feature {
 	{ "libslang", "HAVE_SLANG_SUPPORT", false },
 	{ "libcrypto", "HAVE_LIBCRYPTO_SUPPORT", false },
 	{ "libunwind", "HAVE_LIBUNWIND_SUPPORT", false },
-	{ "libdw-dwarf-unwind", "HAVE_DWARF_SUPPORT", false },
+	{ "libdw-dwarf-unwind", "HAVE_DWARF_SUPPORT", true },
 	{ "libcapstone", "HAVE_LIBCAPSTONE_SUPPORT", false },
 	{ "zlib", "HAVE_ZLIB_SUPPORT", true },
 	{ "lzma", "HAVE_LZMA_SUPPORT", false },

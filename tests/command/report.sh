@@ -158,7 +158,7 @@ test_call_graphs_agree_with_upstream() {
 			assert_as_upstream --no-children --percent-limit 5 -g "$form,$order"
 		done
 	done
-	assert_as_upstream --percent-limit 5 -g none
+	assert_as_upstream --percent-limit 5 -g none --no-inline
 }
 
 test_groups_and_tracepoints_agree_with_upstream() {

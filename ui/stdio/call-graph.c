@@ -18,6 +18,17 @@ void percent_print(struct output *out, double percent, int width)
 		output_color(out, COLOR_NONE);
 }
 
+static void print_line(struct call_graph_printer *printer, const struct site *site)
+{
+	const struct histogram *histogram = printer->tree.histogram;
+	AUTO(output_release) struct output text = { 0 };
+
+	site_print_line(&text, &histogram->paths->sites, site,
+			histogram->options->style.whole_source_paths);
+	output_char(printer->out, ' ');
+	escape_terminal(printer->out, output_text(&text));
+}
+
 static void print_site(struct call_graph_printer *printer, site_id id)
 {
 	const struct site *site = site_at(&printer->tree.histogram->paths->sites, id);
@@ -26,6 +37,10 @@ static void print_site(struct call_graph_printer *printer, site_id id)
 		escape_terminal(printer->out, site_name(site));
 	else
 		output_printf(printer->out, "%#llx", site->position);
+	if (printer->style->key != GRAIN_FUNCTION)
+		print_line(printer, site);
+	if (site->inlined)
+		output_string(printer->out, " (inlined)");
 }
 
 static void print_value(struct call_graph_printer *printer, struct tally tally, u64 whole)
@@ -35,7 +50,8 @@ static void print_value(struct call_graph_printer *printer, struct tally tally, 
 	if (value == VALUE_PERCENT)
 		percent_print(printer->out, percent_of(tally.period, whole), 0);
 	else
-		output_unsigned(printer->out, value == VALUE_COUNT ? tally.samples : tally.period, 0);
+		output_unsigned(printer->out, value == VALUE_COUNT ? tally.samples : tally.period,
+				0);
 }
 
 static u64 event_total(const struct call_graph_printer *printer)
@@ -125,7 +141,8 @@ static bool repeats_row(const struct call_graph_printer *printer, const struct r
 {
 	vector_for_each (column, &printer->tree.histogram->options->columns->shown)
 		if (column->key)
-			return !strcmp(column->key->name, "symbol") && site == row->facts.site;
+			return !strcmp(column->key->name, "symbol") &&
+			       site == site_function(&row->facts.paths->sites, row->facts.site);
 	return false;
 }
 

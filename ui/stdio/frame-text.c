@@ -10,6 +10,8 @@ void frame_texts_release(struct frame_texts *texts)
 	for (size_t style = 0; style < FRAME_STYLE_LIMIT; style++)
 		vector_release(&texts->known[style]);
 	arena_release(&texts->arena);
+	vector_release(&texts->sources);
+	output_release(&texts->scratch);
 }
 
 static void format_offset(struct output *out, u64 offset)
@@ -18,25 +20,31 @@ static void format_offset(struct output *out, u64 offset)
 	output_hex(out, offset, 0);
 }
 
-/* Returns whether a chain ends with this symbol. */
-static bool format_symbol(const struct frame_texts *texts, struct output *out, u32 style,
-			  const struct frame *frame)
+static const char *name_of(const struct frame *frame, const struct source_frame *source)
 {
-	bool may_end_chain = (style & FRAME_IN_CHAIN) && texts->last_symbols->count;
+	return source->function ? symbol_name(frame->object, source->function) : UNKNOWN;
+}
 
-	if (!(style & FRAME_SYMBOL) && !may_end_chain)
-		return false;
+/* As upstream, an inlined function shows the offset into the one that holds it. */
+static void format_symbol(const struct frame_texts *texts, struct output *out, u32 style,
+			  const struct frame *frame, const struct source_frame *source)
+{
+	const struct symbol *holder = vector_last(&texts->sources)->function;
 
-	const struct symbol *symbol = frame_symbol(frame);
-	const char *name = symbol ? symbol_name(frame->object, symbol) : UNKNOWN;
+	output_string(out, style & FRAME_TIGHT ? "" : " ");
+	escape_terminal(out, name_of(frame, source));
+	if (holder && (style & FRAME_SYMBOL_OFFSET))
+		format_offset(out, frame->position - holder->start);
+}
 
-	if (style & FRAME_SYMBOL) {
-		output_string(out, style & FRAME_TIGHT ? "" : " ");
-		escape_terminal(out, name);
-		if (symbol && (style & FRAME_SYMBOL_OFFSET))
-			format_offset(out, frame->position - symbol->start);
-	}
-	return string_list_contains(texts->last_symbols, name);
+static void format_line(const struct frame_texts *texts, struct output *out,
+			struct source_line line)
+{
+	output_string(out, "\n  ");
+	escape_terminal(out,
+			line.file ? source_file_name(line.file, texts->source.whole_paths) : "??");
+	output_char(out, ':');
+	output_unsigned(out, line.number, 0);
 }
 
 static const char *object_label(const struct kernel_naming *kernel, const struct object *object)
@@ -61,23 +69,55 @@ static void format_object(const struct frame_texts *texts, struct output *out, u
 	output_char(out, ')');
 }
 
+static void format_source(const struct frame_texts *texts, struct output *out, u32 style,
+			  const struct frame *frame, const struct source_frame *source)
+{
+	bool inlined = source != vector_last(&texts->sources);
+
+	if (style & FRAME_IN_CHAIN) {
+		output_char(out, '\t');
+		output_hex(out, 0, ADDRESS_WIDTH);
+	}
+	if (style & FRAME_SYMBOL)
+		format_symbol(texts, out, style, frame, source);
+	if ((style & FRAME_OBJECT) && !inlined)
+		format_object(texts, out, style, frame);
+	if (style & FRAME_SOURCE_LINE)
+		format_line(texts, out, source->line);
+	if (inlined)
+		output_string(out, " (inlined)");
+	if (style & FRAME_IN_CHAIN)
+		output_char(out, '\n');
+}
+
+/* Reads no symbols and no DWARF that the style has no use for. */
+static void find_sources(struct frame_texts *texts, u32 style, const struct frame *frame)
+{
+	bool in_chain = style & FRAME_IN_CHAIN;
+	bool named = (style & (FRAME_SYMBOL | FRAME_SOURCE_LINE)) ||
+		     (in_chain && texts->last_symbols->count);
+	u32 details = (in_chain && !texts->source.no_inline ? SOURCE_INLINES : 0) |
+		      (style & FRAME_SOURCE_LINE ? SOURCE_LINES : 0);
+
+	object_find_frames(named ? frame->object : NULL, frame->position - frame->is_return,
+			   details, &texts->sources);
+}
+
 static struct frame_text format_frame(struct frame_texts *texts, u32 style, frame_id id)
 {
 	struct frame frame = frame_at(machine_stacks(texts->machine), id);
-	AUTO(output_release) struct output out = { 0 };
+	struct output *out = &texts->scratch;
 	struct frame_text text = { 0 };
 
-	if (style & FRAME_IN_CHAIN) {
-		output_char(&out, '\t');
-		output_hex(&out, text.address, ADDRESS_WIDTH);
+	output_clear(out);
+	find_sources(texts, style, &frame);
+	vector_for_each (source, &texts->sources) {
+		format_source(texts, out, style, &frame, source);
+		text.ends_chain |=
+			string_list_contains(texts->last_symbols, name_of(&frame, source));
 	}
-	text.ends_chain = format_symbol(texts, &out, style, &frame);
-	if (style & FRAME_OBJECT)
-		format_object(texts, &out, style, &frame);
-	if (style & FRAME_IN_CHAIN)
-		output_char(&out, '\n');
-	text.size = out.size;
-	text.bytes = arena_string(&texts->arena, output_text(&out), text.size);
+	text.size = out->size;
+	text.bytes = arena_string(&texts->arena, output_text(out), text.size);
 	return text;
 }
 

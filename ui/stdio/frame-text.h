@@ -1,11 +1,12 @@
 /*
  * Frames as script words them. A frame is looked up, escaped and formatted once for each style,
- * and from then on copied. Start it zeroed, with its first three members.
+ * and from then on copied. Start it zeroed, with its first members, up to `known`.
  */
 #pragma once
 
 #include "util/base/output.h"
 #include "util/machine/machine.h"
+#include "util/symbol/source.h"
 
 /* The parts of " symbol+0x1f (object+0x2a1f)". Each offset needs the part before it. */
 enum frame_style {
@@ -17,7 +18,9 @@ enum frame_style {
 	FRAME_TIGHT = 1 << 4,
 	/* As whole lines of a call chain. */
 	FRAME_IN_CHAIN = 1 << 5,
-	FRAME_STYLE_LIMIT = 1 << 6,
+	/* "file.c:12", on a line of its own. */
+	FRAME_SOURCE_LINE = 1 << 6,
+	FRAME_STYLE_LIMIT = 1 << 7,
 };
 
 struct kernel_naming {
@@ -25,6 +28,12 @@ struct kernel_naming {
 	bool by_path;
 	/* The kernel's file, or NULL if the user gave none. */
 	const char *path;
+};
+
+struct source_style {
+	/* Chains have no lines for inlined functions. */
+	bool no_inline;
+	bool whole_paths;
 };
 
 struct frame_text {
@@ -43,9 +52,12 @@ struct frame_texts {
 	/* Chains are cut after a function of one of these names. */
 	const struct string_list *last_symbols;
 	struct kernel_naming kernel;
+	struct source_style source;
 	/* By style, then by frame. */
 	frame_text_vector known[FRAME_STYLE_LIMIT];
 	struct arena arena;
+	source_frames sources;
+	struct output scratch;
 };
 
 void frame_texts_release(struct frame_texts *texts);
@@ -58,6 +70,6 @@ static inline void frame_texts_prefetch(const struct frame_texts *texts, u32 sty
 }
 
 void frame_texts_print(struct frame_texts *texts, struct output *out, u32 style, frame_id frame);
-/* A line for each of the sample's frames, leaf first, and at most `limit` of them. */
+/* At most `limit` of the sample's frames, leaf first, each after the functions inlined in it. */
 void frame_texts_print_chain(struct frame_texts *texts, struct output *out, u32 style,
 			     struct thread *thread, const struct sample *sample, u32 limit);

@@ -159,10 +159,11 @@ static frame_id frame_of(struct field_printer *printer, const struct script_line
 static void print_address(struct field_printer *printer, const struct script_line *line)
 {
 	u64 address = line->sample->address;
+	u32 style = line->layout->frame_style & ~FRAME_SOURCE_LINE;
 
 	output_hex(printer->out, address, WORD_WIDTH);
-	if (line->layout->frame_style && is_page_fault(&line->sample->event->attr))
-		frame_texts_print(&printer->frames, printer->out, line->layout->frame_style,
+	if (style && is_page_fault(&line->sample->event->attr))
+		frame_texts_print(&printer->frames, printer->out, style,
 				  frame_of(printer, line, address));
 }
 
@@ -335,6 +336,7 @@ const struct script_field script_fields[FIELD_COUNT] = {
 	[FIELD_SYMOFF] = { "symoff", .frame_style = FRAME_SYMBOL_OFFSET },
 	[FIELD_DSO] = { "dso", .frame_style = FRAME_OBJECT },
 	[FIELD_DSOFF] = { "dsoff", .frame_style = FRAME_OBJECT | FRAME_OBJECT_OFFSET },
+	[FIELD_SRCLINE] = { "srcline", .frame_style = FRAME_SOURCE_LINE },
 	[FIELD_IREGS] = { "iregs", .print = print_interrupt_registers, NEEDS(REGS_INTR, "-I") },
 	[FIELD_UREGS] = { "uregs", .print = print_user_registers, NEEDS(REGS_USER, "--user-regs") },
 	[FIELD_BRSTACK] = { "brstack", .print = print_branches },
@@ -346,12 +348,15 @@ const struct script_field script_fields[FIELD_COUNT] = {
 				   NEEDS(DATA_PAGE_SIZE, "--data-page-size") },
 	[FIELD_CODE_PAGE_SIZE] = { "code_page_size", .print = print_code_page_size,
 				   NEEDS(CODE_PAGE_SIZE, "--code-page-size") },
+	[FIELD_SRCCODE] = { "srccode", .print = NULL, NEEDS(IP, NULL) },
 };
 
 void field_printer_release(struct field_printer *printer)
 {
 	frame_texts_release(&printer->frames);
 	output_release(&printer->comm_label.text);
+	source_texts_release(&printer->source_texts);
+	map_release(&printer->shown_code);
 	output_release(&printer->scratch);
 }
 
@@ -364,4 +369,21 @@ void script_fields_print(struct field_printer *printer, const struct script_line
 		if (field->print)
 			field->print(printer, line);
 	}
+}
+
+void script_source_code_print(struct field_printer *printer, const struct script_line *line)
+{
+	struct frame frame = frame_at(machine_stacks(printer->machine), line->resolved->frame);
+
+	if (!frame.object)
+		return;
+
+	struct source_line source = object_find_line(frame.object, frame.position);
+	const char *code = source_texts_line(&printer->source_texts, source);
+
+	if (!code || map_put(&printer->shown_code, line->record->id.tid, (void *)code) == code)
+		return;
+	output_printf(printer->out, "|%-8u ", source.number);
+	escape_terminal_lines(printer->out, code);
+	output_char(printer->out, '\n');
 }

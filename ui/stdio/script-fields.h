@@ -4,6 +4,7 @@
 #include "arch/arch.h"
 #include "ui/stdio/frame-text.h"
 #include "util/machine/session.h"
+#include "util/symbol/source-text.h"
 
 /* In the order printed. */
 enum script_field_id {
@@ -28,6 +29,7 @@ enum script_field_id {
 	FIELD_SYMOFF,
 	FIELD_DSO,
 	FIELD_DSOFF,
+	FIELD_SRCLINE,
 	FIELD_IREGS,
 	FIELD_UREGS,
 	FIELD_BRSTACK,
@@ -36,6 +38,8 @@ enum script_field_id {
 	FIELD_PHYS_ADDR,
 	FIELD_DATA_PAGE_SIZE,
 	FIELD_CODE_PAGE_SIZE,
+	/* It follows the sample's line. */
+	FIELD_SRCCODE,
 	FIELD_COUNT,
 };
 
@@ -72,6 +76,9 @@ struct field_printer {
 	u64 time_origin;
 	/* That column is as wide as the widest so far. */
 	size_t data_source_width;
+	struct source_texts source_texts;
+	/* By thread: the line of `source_texts` that it showed last. */
+	struct map shown_code;
 	struct output scratch;
 };
 
@@ -112,3 +119,5 @@ extern const struct script_field script_fields[FIELD_COUNT];
 
 void script_fields_print(struct field_printer *printer, const struct script_line *line,
 			 field_set fields);
+/* A whole line with the sample's source text, unless its thread showed the same last time. */
+void script_source_code_print(struct field_printer *printer, const struct script_line *line);

@@ -26,10 +26,10 @@ static const struct {
 
 /* Upstream has these too. */
 static const char *const missing_fields[] = {
-	"bpf-output", "brcntr",	     "brstackdisasm", "brstackinsn", "brstackinsnlen",
-	"callindent", "disasm",	     "flags",	      "insn",	     "insnlen",
-	"ipc",	      "machine_pid", "metric",	      "retire_lat",  "srccode",
-	"srcline",    "synth",	     "vcpu",
+	"bpf-output",	  "brcntr",	"brstackdisasm", "brstackinsn",
+	"brstackinsnlen", "callindent", "disasm",	 "flags",
+	"insn",		  "insnlen",	"ipc",		 "machine_pid",
+	"metric",	  "retire_lat", "synth",	 "vcpu",
 };
 
 static struct error *refuse_field(const char *name)

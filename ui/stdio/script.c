@@ -75,6 +75,8 @@ static struct error *take_sample(void *state, const struct resolved_sample *reso
 		script_fields_print(&script->printer, &line, line.layout->fields);
 		output_char(script->out, '\n');
 	}
+	if (line.layout->fields & FIELD(SRCCODE))
+		script_source_code_print(&script->printer, &line);
 	return NULL;
 }
 
@@ -180,7 +182,8 @@ struct error *script_print(struct output *out, struct session *session,
 			.arch = features->arch ? arch_find(features->arch) : arch_host(),
 			.frames = { .machine = session->machine,
 				    .last_symbols = &options->last_symbols,
-				    .kernel = options->kernel },
+				    .kernel = options->kernel,
+				    .source = options->source },
 		},
 	};
 	struct consumer consumer = {

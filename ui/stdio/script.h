@@ -22,9 +22,10 @@ struct script_options {
 	struct field_request fields;
 	struct field_style style;
 	bool shown[SIDE_BAND_COUNT];
-	/* These two are as in frame-text.h. */
+	/* These three are as in frame-text.h. */
 	struct string_list last_symbols;
 	struct kernel_naming kernel;
+	struct source_style source;
 	/* The raw dump of each record goes before its line. */
 	bool dump;
 };

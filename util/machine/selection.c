@@ -93,13 +93,19 @@ static bool has_object(const struct selection *selection, const struct object *o
 	       is_listed(&selection->objects, object->path);
 }
 
+static bool has_name(const struct selection *selection, struct object *object,
+		     const struct symbol *symbol)
+{
+	return is_listed(&selection->symbols, symbol_name(object, symbol)) ||
+	       is_listed(&selection->symbols, symbol->name);
+}
+
 static bool has_symbol(const struct selection *selection, const struct frame *frame)
 {
 	const struct symbol *symbol = frame_symbol(frame);
 
 	if (symbol)
-		return is_listed(&selection->symbols, symbol_name(frame->object, symbol)) ||
-		       is_listed(&selection->symbols, symbol->name);
+		return has_name(selection, frame->object, symbol);
 
 	/* Code without a name goes by the address that report shows for it. */
 	AUTO_FREE char *address = xasprintf("%#018llx", frame->position);
@@ -124,4 +130,13 @@ bool selection_has_frame(struct selection *selection, frame_id id)
 		*verdict = selected ? SELECTED : REJECTED;
 	}
 	return *verdict == SELECTED;
+}
+
+bool selection_has_function(const struct selection *selection, struct object *object,
+			    const struct symbol *function)
+{
+	const struct sample_filter *filter = selection->filter;
+
+	return (!filter->objects.count || has_object(selection, object)) &&
+	       (!filter->symbols.count || has_name(selection, object, function));
 }

@@ -39,3 +39,6 @@ static inline bool selection_has_moment(const struct selection *selection,
 
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
 bool selection_has_frame(struct selection *selection, frame_id frame);
+/* The same for a function that was inlined, which has no frame of its own. */
+bool selection_has_function(const struct selection *selection, struct object *object,
+			    const struct symbol *function);

@@ -14,17 +14,13 @@ static const struct style_word {
 	enum aspect aspect;
 	int choice;
 } style_words[] = {
-	{ "graph", ASPECT_FORM, GRAPH_ABSOLUTE },
-	{ "flat", ASPECT_FORM, GRAPH_FLAT },
-	{ "fractal", ASPECT_FORM, GRAPH_FRACTAL },
-	{ "folded", ASPECT_FORM, GRAPH_FOLDED },
-	{ "none", ASPECT_FORM, GRAPH_NONE },
-	{ "caller", ASPECT_ORDER, ORDER_CALLER },
-	{ "callee", ASPECT_ORDER, ORDER_CALLEE },
-	{ "percent", ASPECT_VALUE, VALUE_PERCENT },
-	{ "period", ASPECT_VALUE, VALUE_PERIOD },
-	{ "count", ASPECT_VALUE, VALUE_COUNT },
-	{ "function", ASPECT_KEY, 0 },
+	{ "graph", ASPECT_FORM, GRAPH_ABSOLUTE },   { "flat", ASPECT_FORM, GRAPH_FLAT },
+	{ "fractal", ASPECT_FORM, GRAPH_FRACTAL },  { "folded", ASPECT_FORM, GRAPH_FOLDED },
+	{ "none", ASPECT_FORM, GRAPH_NONE },	    { "caller", ASPECT_ORDER, ORDER_CALLER },
+	{ "callee", ASPECT_ORDER, ORDER_CALLEE },   { "percent", ASPECT_VALUE, VALUE_PERCENT },
+	{ "period", ASPECT_VALUE, VALUE_PERIOD },   { "count", ASPECT_VALUE, VALUE_COUNT },
+	{ "function", ASPECT_KEY, GRAIN_FUNCTION }, { "srcline", ASPECT_KEY, GRAIN_LINE },
+	{ "address", ASPECT_KEY, GRAIN_ADDRESS },
 };
 
 static struct error *apply_word(struct call_graph_style *style, const char *text)
@@ -42,6 +38,8 @@ static struct error *apply_word(struct call_graph_style *style, const char *text
 			style->order = word->choice;
 		else if (word->aspect == ASPECT_VALUE)
 			style->value = word->choice;
+		else
+			style->key = word->choice;
 		return NULL;
 	}
 	if (!strcmp(text, "fp") || !strcmp(text, "dwarf") || !strcmp(text, "lbr"))

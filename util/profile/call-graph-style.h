@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/config.h"
+#include "util/profile/sites.h"
 
 enum call_graph_form {
 	GRAPH_NONE,
@@ -25,6 +26,7 @@ struct call_graph_style {
 	enum call_graph_form form;
 	enum call_graph_order order;
 	enum call_graph_value value;
+	enum site_grain key;
 	/* Chains below this percentage are left out. */
 	double threshold;
 	/* The most entries at one level; 0 is no limit. */

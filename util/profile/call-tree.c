@@ -18,9 +18,21 @@ static struct tally tally_of(const struct call_tree *tree, const struct tree_cur
 	return tree->histogram->paths->paths.items[cursor->path].tally;
 }
 
+static site_id shown_site(const struct call_tree *tree, site_id site)
+{
+	const struct path_set *paths = tree->histogram->paths;
+
+	return paths->joins_functions ? site_function(&paths->sites, site) : site;
+}
+
+static bool look_alike(const struct call_tree *tree, site_id a, site_id b)
+{
+	return a == b || shown_site(tree, a) == shown_site(tree, b);
+}
+
 site_id call_node_site(const struct call_tree *tree, const struct call_node *node, u32 index)
 {
-	return node->sites[index * stride_of(tree)];
+	return shown_site(tree, node->sites[index * stride_of(tree)]);
 }
 
 struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
@@ -49,8 +61,9 @@ struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 }
 
 /* How many sites all of a node's chains share. They are known to share the first. */
-static u32 shared_length(const struct call_node *node, ptrdiff_t stride)
+static u32 shared_length(const struct call_tree *tree, const struct call_node *node)
 {
+	ptrdiff_t stride = stride_of(tree);
 	const struct tree_cursor *first = node->cursors;
 	u32 length = first->remaining;
 
@@ -59,7 +72,8 @@ static u32 shared_length(const struct call_node *node, ptrdiff_t stride)
 		u32 limit = MIN(length, other->remaining);
 
 		for (length = 1; length < limit; length++)
-			if (first->next[length * stride] != other->next[length * stride])
+			if (!look_alike(tree, first->next[length * stride],
+					other->next[length * stride]))
 				break;
 	}
 	return length;
@@ -72,7 +86,7 @@ static void settle(const struct call_tree *tree, struct call_node *node)
 	u32 going_on = 0;
 
 	node->sites = node->cursors->next;
-	node->length = shared_length(node, stride);
+	node->length = shared_length(tree, node);
 	for (u32 i = 0; i < node->cursor_count; i++) {
 		struct tree_cursor cursor = node->cursors[i];
 		struct tally tally = tally_of(tree, &cursor);
@@ -96,7 +110,7 @@ static void split_by_next_site(struct call_tree *tree, struct call_node *node)
 	AUTO_VECTOR u32_vector sizes = { 0 };
 
 	for (u32 i = 0; i < node->cursor_count; i++) {
-		u32 *child = &child_of[*node->cursors[i].next];
+		u32 *child = &child_of[shown_site(tree, *node->cursors[i].next)];
 
 		if (!*child)
 			*child = sizes.count + 1;
@@ -114,12 +128,13 @@ static void split_by_next_site(struct call_tree *tree, struct call_node *node)
 	}
 	for (u32 i = 0; i < node->cursor_count; i++) {
 		const struct tree_cursor *cursor = &tree->scratch.items[i];
-		struct call_node *child = &node->children[child_of[*cursor->next] - 1];
+		struct call_node *child =
+			&node->children[child_of[shown_site(tree, *cursor->next)] - 1];
 
 		child->cursors[child->cursor_count++] = *cursor;
 	}
 	for (u32 i = 0; i < node->child_count; i++)
-		child_of[*node->children[i].cursors->next] = 0;
+		child_of[shown_site(tree, *node->children[i].cursors->next)] = 0;
 }
 
 static int compare_nodes(const void *left, const void *right, void *context)

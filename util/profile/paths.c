@@ -77,13 +77,23 @@ static bool is_hidden(const struct builder *builder, site_id site)
 	return builder->options->hide_unresolved && !site_at(&builder->set->sites, site)->symbol;
 }
 
+static u32 add_link(struct builder *builder, struct link link)
+{
+	if (is_hidden(builder, link.site) || ends_in_ignored_callees(builder, link.callers))
+		return link.callers;
+	return intern(&builder->links, &link, sizeof(link));
+}
+
 static u32 extend_link(struct builder *builder, u32 callers, frame_id frame)
 {
-	struct link link = { callers, site_table_resolve(&builder->set->sites, frame) };
+	struct site_table *sites = &builder->set->sites;
+	struct site_run run = site_table_expand(sites, frame);
 
-	if (is_hidden(builder, link.site) || ends_in_ignored_callees(builder, callers))
-		return callers;
-	return intern(&builder->links, &link, sizeof(link));
+	while (run.count--)
+		callers = add_link(
+			builder,
+			(struct link){ callers, sites->run_sites.items[run.first + run.count] });
+	return callers;
 }
 
 /* Callers have lower ids than their callees, so one pass in order of id does it. */
@@ -104,7 +114,7 @@ static void link_stacks(struct builder *builder, const struct stack_table *stack
 static void add_path(struct builder *builder, const struct path_key *key)
 {
 	struct path_set *set = builder->set;
-	u32 max_depth = builder->options->max_depth ? builder->options->max_depth : UINT32_MAX;
+	u32 max_depth = builder->options->max_depth, frames = 0;
 	struct path path = {
 		.context = key->context,
 		.leaf = key->leaf,
@@ -112,13 +122,14 @@ static void add_path(struct builder *builder, const struct path_key *key)
 		.first = set->chains.count,
 	};
 
-	for (u32 id = key->link; id && path.depth < max_depth; path.depth++) {
+	for (u32 id = key->link; id && (!max_depth || frames < max_depth); path.depth++) {
 		struct link link = link_at(builder, id);
 
 		vector_push(&set->chains, link.site);
 		if (path.parent == ID_NONE &&
 		    pattern_matches(&builder->parent, &set->sites, link.site))
 			path.parent = link.site;
+		frames += max_depth && !site_at(&set->sites, link.site)->inlined;
 		id = link.callers;
 	}
 	vector_push(&set->paths, path);
@@ -163,7 +174,11 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 	*set = (struct path_set){
 		.profile = profile,
 		.sites.selection = &profile->session->selection,
+		.sites.inlines = options->inlines,
+		.sites.grain = MAX(options->grain,
+				   profile->traits & TRAIT_LINE ? GRAIN_LINE : GRAIN_FUNCTION),
 	};
+	set->joins_functions = set->sites.grain != options->grain;
 	vector_reserve(&set->chains, 1);
 	(void)vector_extend(&set->hidden, reader_events(profile->session->reader)->count);
 	link_stacks(&builder, machine_stacks(profile->session->machine));

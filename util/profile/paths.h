@@ -10,8 +10,12 @@
 #include "util/profile/sites.h"
 
 struct path_options {
-	/* Keep this many frames from the leaf; 0 keeps all. */
+	/* Keep this many frames from the leaf; 0 keeps all. Inlined functions do not count. */
 	u32 max_depth;
+	/* Call chains hold the functions that were inlined. */
+	bool inlines;
+	/* It is made finer if the profile is to be sorted by line. */
+	enum site_grain grain;
 	bool hide_unresolved;
 	/* The outermost function that matches is charged with all that it calls. May be NULL. */
 	const regex_t *ignore_callees;
@@ -36,6 +40,8 @@ struct path_set {
 	struct site_table sites;
 	VECTOR(struct path) paths;
 	u32_vector chains;
+	/* Sites were made finer than was asked, for the rows' sake. Trees join them again. */
+	bool joins_functions;
 	/* By event: the samples that were left out for having no name. */
 	VECTOR(struct tally) hidden;
 };

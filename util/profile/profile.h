@@ -15,6 +15,8 @@ enum sample_trait {
 	TRAIT_TIME = 1 << 3,
 	TRAIT_TRACE = 1 << 4,
 	TRAIT_STACK = 1 << 5,
+	/* Every frame tells its line, so this asks only that sites keep it. */
+	TRAIT_LINE = 1 << 6,
 };
 
 /* The higher bits of a set of traits are facts. */

@@ -183,6 +183,8 @@ static struct error *choose_paths(struct report *report)
 	struct path_options *paths = &report->path_options;
 
 	paths->max_depth = options->max_stack;
+	paths->inlines = !options->no_inline;
+	paths->grain = options->call_graph.key;
 	paths->hide_unresolved = options->hide_unresolved;
 	if (options->ignore_callees)
 		TRY(compile(options->ignore_callees, &paths->ignore_callees));

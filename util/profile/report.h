@@ -25,6 +25,7 @@ struct report_options {
 	bool relative;
 	bool exclude_other;
 	bool hide_unresolved;
+	bool no_inline;
 	bool thread_counts;
 	u32 max_stack;
 	u64 time_quantum;

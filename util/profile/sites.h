@@ -1,32 +1,64 @@
 /*
  * A site is a frame as a reader thinks of it: a function, or a bare address where there is no name.
- * Each frame is looked up once, and the many frames of one function become one site.
+ * Each frame is looked up once, and the many frames of one function become one site. A table
+ * that keeps lines or addresses has a site for each of those, which knows that of its function.
  */
 #pragma once
 
+#include "util/base/output.h"
 #include "util/machine/selection.h"
+#include "util/profile/source-lines.h"
 
 typedef u32 site_id;
 
 struct site {
 	struct object *object;
 	const struct symbol *symbol;
-	/* Only where there is no symbol. */
+	/* Only where neither symbol nor line tells it from others, or if addresses are kept. */
 	u64 position;
 	/* PERF_RECORD_MISC_KERNEL, _USER and so on. */
 	u32 cpu_mode;
 	/* Whether it passes the filter on objects and symbols. */
-	u32 selected;
+	u16 selected;
+	u16 inlined;
+	line_id line;
+	/* One more than the id of its whole function's site; 0 if it is that. */
+	u32 function;
+};
+
+/* What sites tell apart. Each is finer than the one before. */
+enum site_grain {
+	GRAIN_FUNCTION,
+	GRAIN_LINE,
+	GRAIN_ADDRESS
+};
+
+/* A frame's sites, innermost first. All are inlined but the last. */
+struct site_run {
+	u32 first;
+	u32 count;
 };
 
 struct site_table {
 	struct selection *selection;
+	enum site_grain grain;
+	/* Whether site_table_expand() gives sites for inlined functions. */
+	bool inlines;
+
 	struct intern_table sites;
 	/* By frame: its site's id plus one, or 0 until it is asked for. */
 	u32_vector frame_sites;
+	/* By frame: its part of `run_sites`, which is empty until it is asked for. */
+	VECTOR(struct site_run) frame_runs;
+	u32_vector run_sites;
+	struct line_table lines;
+	source_frames scratch;
 };
 
+/* The function that holds the frame's code, at the line that the instruction came from. */
 site_id site_table_resolve(struct site_table *table, frame_id frame);
+/* The frame as a part of a call chain. Read its sites from the table's `run_sites`. */
+struct site_run site_table_expand(struct site_table *table, frame_id frame);
 void site_table_release(struct site_table *table);
 
 static inline const struct site *site_at(const struct site_table *table, site_id id)
@@ -39,6 +71,16 @@ static inline u32 site_count(const struct site_table *table)
 	return intern_count(&table->sites);
 }
 
+static inline site_id site_function(const struct site_table *table, site_id id)
+{
+	u32 function = site_at(table, id)->function;
+
+	return function ? function - 1 : id;
+}
+
+/* "file.c:12", or without a line "function+34" or "object[56ab]". Not escaped. */
+void site_print_line(struct output *out, const struct site_table *table, const struct site *site,
+		     bool whole_path);
 /* The function's name, not escaped; NULL if it has none. */
 const char *site_name(const struct site *site);
 /* By name, with nameless sites last and by address. */

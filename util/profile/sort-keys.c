@@ -55,7 +55,7 @@ static void label_object(struct output *out, const struct row_facts *facts,
 
 static u64 identify_symbol(const struct row_facts *facts)
 {
-	return facts->site;
+	return site_function(&facts->paths->sites, facts->site);
 }
 
 char privilege_letter(u32 cpu_mode)
@@ -87,6 +87,8 @@ static void label_symbol(struct output *out, const struct row_facts *facts,
 		output_string(out, site_name(site));
 	else
 		output_printf(out, "%#.16llx", site->position);
+	if (site->inlined)
+		output_string(out, " (inlined)");
 }
 
 static int compare_symbol(const struct row_facts *a, const struct row_facts *b)
@@ -101,6 +103,38 @@ static void label_symbol_size(struct output *out, const struct row_facts *facts,
 		output_unsigned(out, identify_symbol_size(facts), 11);
 	else
 		output_padded(out, "unknown", 11);
+}
+
+static struct source_line line_of(const struct row_facts *facts)
+{
+	return line_table_get(&facts->paths->sites.lines, site_of(facts)->line);
+}
+
+/* Not by label: files in different folders often have one name. */
+static u64 identify_line(const struct row_facts *facts)
+{
+	line_id line = site_of(facts)->line;
+
+	return line == LINE_NONE ? BIT(32) | facts->site : line;
+}
+
+static void label_line(struct output *out, const struct row_facts *facts,
+		       const struct label_style *style)
+{
+	site_print_line(out, &facts->paths->sites, site_of(facts), style->whole_source_paths);
+}
+
+static u64 identify_file(const struct row_facts *facts)
+{
+	return (uintptr_t)line_of(facts).file;
+}
+
+static void label_file(struct output *out, const struct row_facts *facts,
+		       const struct label_style *style)
+{
+	const char *file = line_of(facts).file;
+
+	output_string(out, file ? source_file_name(file, style->whole_source_paths) : "[unknown]");
 }
 
 static void label_parent(struct output *out, const struct row_facts *facts,
@@ -149,6 +183,10 @@ const struct sort_key sort_keys[] = {
 	{ "symbol", .heading = "Symbol", .identify = identify_symbol, .label = label_symbol,
 	  .compare = compare_symbol, .ragged = true },
 	{ "symbol_size", .heading = "Symbol size", NUMERIC(symbol_size) },
+	{ "srcline", .heading = "Source:Line", .traits = TRAIT_LINE, .identify = identify_line,
+	  .label = label_line },
+	{ "srcfile", .heading = "Source File", .traits = TRAIT_LINE, .identify = identify_file,
+	  .label = label_file },
 	{ "parent", .heading = "Parent symbol", .traits = TRAIT_STACK, .label = label_parent },
 	{ "cpu", .heading = "CPU", .traits = TRAIT_CPU, NUMERIC(cpu) },
 	{ "time", .heading = "Time", .traits = TRAIT_TIME, NUMERIC(time), .width = 12,

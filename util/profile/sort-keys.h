@@ -15,6 +15,7 @@ struct label_style {
 	/* Whole paths, and addresses beside names. */
 	bool verbose;
 	bool nanoseconds;
+	bool whole_source_paths;
 };
 
 struct sort_key {
