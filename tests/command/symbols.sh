@@ -153,6 +153,53 @@ test_the_store_stands_in_for_a_file_that_is_gone() {
 	assert_names_are_labels
 }
 
+test_packed_symbols_are_merged_with_the_exports() {
+	need_program xz
+	record_stripped_library
+	objcopy --strip-debug --strip-symbol=exported symbols packed
+	rm symbols
+	xz packed
+	objcopy --add-section .gnu_debugdata=packed.xz library
+	assert_names_are_labels
+	truncate -s 100 packed.xz
+	objcopy --update-section .gnu_debugdata=packed.xz library
+	read_names
+	assert_matches names '^exported$'
+	assert_matches stderr 'gnu_debugdata of .* is damaged'
+}
+
+# overwrite FILE OFFSET BYTES: the bytes are written as for printf.
+overwrite() { printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
+
+test_a_file_without_section_headers_gives_its_exports() {
+	need_x86
+	record_stripped_library
+	# e_shoff, then e_shnum and e_shstrndx.
+	overwrite library 40 '\0\0\0\0'
+	overwrite library 60 '\0\0\0\0'
+	read_names
+	assert_empty stderr
+	assert_matches names '^exported$'
+	install_file symbols ".debug/$(by_build_id full)/debug"
+	read_names
+	assert_matches names '^internal$'
+}
+
+test_a_damaged_symbol_table_leaves_the_exports_and_one_warning() {
+	need_x86
+	record_stripped_library
+	local headers index
+	headers=$(readelf -h full | awk '/Start of section headers/ { print $5 }')
+	index=$(readelf -S full | sed -nE 's/.*\[ *([0-9]+)\] \.symtab.*/\1/p')
+	cp full library
+	# The high half of its sh_offset.
+	overwrite library $((headers + 64 * index + 28)) '\0377'
+	read_names
+	assert_matches names '^exported$'
+	assert_matches stderr 'library lacks some names: the symbol table of .* is damaged'
+	assert_equal "$(wc -l <stderr)" 1
+}
+
 test_a_rebuilt_file_gives_no_names() {
 	record_stripped_library
 	build_library cc -Dexported=renamed
@@ -265,6 +312,11 @@ test_jit_code_is_named_from_its_map() {
 	install_file output "root/tmp/perf-$pid.map"
 	read_names --symfs root
 	assert_equal "$(commonest_name)" 'LazyCompile:*spin app.js:1'
+	# A later line takes the place, even where lines end in CR alone.
+	sed -i 'p; s/Lazy.*/recompiled/' "root/tmp/perf-$pid.map"
+	sed -i -z 's/\n/\r/g' "root/tmp/perf-$pid.map"
+	read_names --symfs root
+	assert_equal "$(commonest_name)" recompiled
 }
 
 test_another_kernel_is_not_named_from_the_running_one() {

@@ -61,7 +61,12 @@ struct error *store_keep_debug_file(const struct search_places *places, const ch
 	if (!succeeded(object_files_find(&files, places, &identity)))
 		return NULL;
 	object_files_find_debug(&files, places, path);
-	return files.debug ? keep_from(places->store, path, id, "debug", files.debug->path) : NULL;
+
+	AUTO_FREE char *stored = store_path(places->store, id, "elf");
+
+	if (!files.debug || !strcmp(files.debug->path, stored))
+		return NULL;
+	return keep_from(places->store, path, id, "debug", files.debug->path);
 }
 
 bool store_has(const char *root, const struct build_id *id)
