@@ -75,7 +75,7 @@ void quality_add(struct quality *quality, struct thread *thread, const struct sa
 		return;
 	}
 
-	const chain_links *chain = machine_chain(quality->machine, thread, sample);
+	const chain_links *chain = machine_rough_chain(quality->machine, thread, sample);
 
 	quality->stacks++;
 	quality->copy_size = MAX(quality->copy_size, attr->sample_stack_user);

@@ -1,6 +1,7 @@
 #include "util/machine/machine.h"
 
 #include "util/machine/chain-cache.h"
+#include "util/machine/interrupts.h"
 #include "util/machine/mapped-files.h"
 #include "util/machine/unwinder.h"
 
@@ -20,6 +21,7 @@ struct machine {
 	struct stack_table stacks;
 	struct chain_cache chains;
 	struct unwinder unwinder;
+	entry_stubs entry_stubs;
 	/* ID_NONE until it is needed. */
 	frame_id cut_mark;
 	/* Paths, by the id that samples carry. */
@@ -60,6 +62,7 @@ void machine_free(struct machine *machine)
 	address_space_release(&machine->kernel);
 	stack_table_release(&machine->stacks);
 	chain_cache_release(&machine->chains);
+	vector_release(&machine->entry_stubs);
 	map_release(&machine->cgroups);
 	arena_release(&machine->cgroup_paths);
 	vector_release(&machine->addresses);
@@ -294,11 +297,35 @@ static const chain_links *locate_all(struct machine *machine, struct thread *thr
 	return links;
 }
 
+static bool in_entry_stub(struct machine *machine, frame_id frame)
+{
+	return is_entry_stub(&machine->entry_stubs, &machine->stacks, frame);
+}
+
+/* Makes exact the frames of `machine->links` that an interrupt struck. The kernel's come first. */
+static const chain_links *mend_interrupted(struct machine *machine)
+{
+	chain_links *links = &machine->links;
+
+	for (size_t i = 1; i < links->count; i++) {
+		struct chain_link *link = &links->items[i];
+
+		if (frame_at(&machine->stacks, link->frame).cpu_mode != PERF_RECORD_MISC_KERNEL)
+			break;
+		if (in_entry_stub(machine, link[-1].frame))
+			link->frame = machine_frame(machine, NULL, PERF_RECORD_MISC_KERNEL,
+						    link->address);
+	}
+	return links;
+}
+
 /* `words` are what follows a chain's leaf, which ran in `mode`. */
 static stack_id resolve_callers(struct machine *machine, struct thread *thread, u8 mode,
-				struct words words)
+				bool is_return, struct words words)
 {
-	const chain_links *links = locate_all(machine, thread, mode, true, words);
+	locate_all(machine, thread, mode, is_return, words);
+
+	const chain_links *links = mend_interrupted(machine);
 	stack_id stack = STACK_EMPTY;
 
 	for (size_t i = links->count; i--;)
@@ -317,18 +344,20 @@ static stack_id resolve_chain(struct machine *machine, struct thread *thread, st
 	if (leaf == chain.count)
 		return STACK_EMPTY;
 
+	frame_id frame = machine_frame(machine, thread, mode, words_at(chain, leaf));
+	bool is_return = mode != PERF_RECORD_MISC_KERNEL || !in_entry_stub(machine, frame);
 	struct chain_key key = {
-		.circumstances = thread->process->layout << 8 | mode << 1 | chain.swapped,
+		.circumstances =
+			thread->process->layout << 8 | mode << 2 | is_return << 1 | chain.swapped,
 		.words = words_from(chain, leaf + 1),
 	};
 	stack_id callers = chain_cache_find(&machine->chains, &key);
 
 	if (callers == ID_NONE) {
-		callers = resolve_callers(machine, thread, mode, key.words);
+		callers = resolve_callers(machine, thread, mode, is_return, key.words);
 		chain_cache_add(&machine->chains, &key, callers);
 	}
-	return stack_push(&machine->stacks, callers,
-			  machine_frame(machine, thread, mode, words_at(chain, leaf)));
+	return stack_push(&machine->stacks, callers, frame);
 }
 
 /* With --call-graph lbr the CPU keeps the user half of the stack, as the calls not yet returned. */
@@ -371,9 +400,16 @@ stack_id machine_stack(struct machine *machine, struct thread *thread, const str
 	return resolve_chain(machine, thread, machine_call_chain(machine, thread, sample));
 }
 
-const chain_links *machine_chain(struct machine *machine, struct thread *thread,
-				 const struct sample *sample)
+const chain_links *machine_rough_chain(struct machine *machine, struct thread *thread,
+				       const struct sample *sample)
 {
 	return locate_all(machine, thread, PERF_RECORD_MISC_USER, false,
 			  machine_call_chain(machine, thread, sample));
+}
+
+const chain_links *machine_chain(struct machine *machine, struct thread *thread,
+				 const struct sample *sample)
+{
+	machine_rough_chain(machine, thread, sample);
+	return mend_interrupted(machine);
 }

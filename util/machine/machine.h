@@ -62,3 +62,6 @@ typedef VECTOR(struct chain_link) chain_links;
  */
 const chain_links *machine_chain(struct machine *machine, struct thread *thread,
 				 const struct sample *sample);
+/* Likewise, but it never waits for names, and so takes an interrupted kernel frame for a caller. */
+const chain_links *machine_rough_chain(struct machine *machine, struct thread *thread,
+				       const struct sample *sample);
