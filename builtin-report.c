@@ -9,6 +9,7 @@ struct settings {
 	struct report_options report;
 	struct table_style table;
 	bool inverted;
+	bool branch_history;
 	bool header;
 	bool header_only;
 	bool extended_header;
@@ -110,6 +111,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_FLAG('b', "branch-stack", &report->branch_rows,
 			    "count branches, not samples (default after record -b)",
 			    .given = &report->branch_rows_given),
+		OPTION_FLAG(0, "branch-history", &settings->branch_history,
+			    "show the branches that led to each sample as its call chain"),
 
 		OPTION_HEADING("Filters"),
 		OPTION_LIST('c', "comms", &filter->comms, "comm,...", "only these commands"),
@@ -160,6 +163,18 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 			     &call->arguments);
 }
 
+static void choose_branch_chains(struct report_options *report, bool history)
+{
+	if (history) {
+		report->call_graph.branches = true;
+		report->call_graph.key = GRAIN_ADDRESS;
+		report->columns.default_sort = "srcline,symbol,dso";
+	}
+	/* Code that ran just before a sample did not call it. */
+	if (report->call_graph.branches && !report->children_given)
+		report->columns.children = false;
+}
+
 static struct error *choose_settings(struct invocation *call, struct settings *settings)
 {
 	struct report_options *report = &settings->report;
@@ -174,6 +189,7 @@ static struct error *choose_settings(struct invocation *call, struct settings *s
 		report->symbol_substring = call->arguments.words[0];
 	if (settings->inverted)
 		report->call_graph.order = ORDER_CALLER;
+	choose_branch_chains(report, settings->branch_history);
 	report->labels.verbose = verbosity > 0;
 	settings->header |= settings->header_only || settings->extended_header;
 	settings->table.no_headings = verbosity < 0;

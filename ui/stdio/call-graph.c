@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ui/stdio/branches.h"
 #include "util/base/escape.h"
 
 #define MARGIN_WIDTH 12
@@ -37,10 +38,19 @@ static void print_site(struct call_graph_printer *printer, site_id id)
 		escape_terminal(printer->out, site_name(site));
 	else
 		output_printf(printer->out, "%#llx", site->position);
-	if (printer->style->key != GRAIN_FUNCTION)
+	if (printer->style->key != GRAIN_FUNCTION && (site->symbol || site->line != LINE_NONE))
 		print_line(printer, site);
 	if (site->inlined)
 		output_string(printer->out, " (inlined)");
+}
+
+/* One site of a node, to the end of its line. */
+static void print_step(struct call_graph_printer *printer, const struct call_node *node, u32 step)
+{
+	print_site(printer, call_node_site(&printer->tree, node, step));
+	if (node->notes)
+		branch_note_print(printer->out, &node->notes[step]);
+	output_char(printer->out, '\n');
 }
 
 static void print_value(struct call_graph_printer *printer, struct tally tally, u64 whole)
@@ -123,8 +133,7 @@ static void print_children(struct call_graph_printer *printer, struct call_node 
 		for (u32 step = 0; step < child->length; step++) {
 			if (step)
 				start_line(printer, "");
-			print_site(printer, call_node_site(&printer->tree, child, step));
-			output_char(printer->out, '\n');
+			print_step(printer, child, step);
 		}
 		print_children(printer, child, is_fractal(printer) ? period_below(child) : whole);
 		printer->margin.size = margin;
@@ -150,7 +159,8 @@ static bool repeats_row(const struct call_graph_printer *printer, const struct r
 static bool print_trunk(struct call_graph_printer *printer, const struct row *row,
 			const struct call_node *trunk)
 {
-	u32 first = repeats_row(printer, row, call_node_site(&printer->tree, trunk, 0));
+	u32 first = !trunk->notes &&
+		    repeats_row(printer, row, call_node_site(&printer->tree, trunk, 0));
 	u32 limit = printer->style->limit;
 	u32 past = limit ? MIN(trunk->length, first + limit) : trunk->length;
 
@@ -162,8 +172,7 @@ static bool print_trunk(struct call_graph_printer *printer, const struct row *ro
 		} else {
 			start_line(printer, "");
 		}
-		print_site(printer, call_node_site(&printer->tree, trunk, i));
-		output_char(printer->out, '\n');
+		print_step(printer, trunk, i);
 	}
 	return first < past;
 }

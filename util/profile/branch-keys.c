@@ -50,6 +50,21 @@ static void label_address(struct output *out, struct frame frame, const struct l
 		output_printf(out, "+%#llx", frame.position - symbol->start);
 }
 
+static struct source_line line_of(struct frame frame)
+{
+	return frame.object ? object_find_line(frame.object, frame.position)
+			    : (struct source_line){ 0 };
+}
+
+static void label_line(struct output *out, struct frame frame, const struct label_style *style)
+{
+	struct site site = { .object = frame.object,
+			     .symbol = frame_symbol(&frame),
+			     .position = frame.position };
+
+	site_print_at_line(out, &site, line_of(frame), style->whole_source_paths);
+}
+
 /* Defines label_NAME_END(), which is label_NAME() of one end of the branch. */
 #define DEFINE_END_LABEL(name, end, fact)                                                   \
 	static void label_##name##_##end(struct output *out, const struct row_facts *facts, \
@@ -61,6 +76,7 @@ static void label_address(struct output *out, struct frame frame, const struct l
 #define DEFINE_END(end, fact)                                             \
 	DEFINE_END_LABEL(object, end, fact)                               \
 	DEFINE_END_LABEL(function, end, fact)                             \
+	DEFINE_END_LABEL(line, end, fact)                                 \
 	DEFINE_END_LABEL(address, end, fact)                              \
 	static u64 identify_function_##end(const struct row_facts *facts) \
 	{                                                                 \
@@ -128,6 +144,8 @@ const struct sort_key branch_sort_keys[] = {
 	{ "symbol_to", .heading = "Target Symbol", TARGET, PLACE(function_to) },
 	{ "addr_from", .heading = "Source Address", SOURCE, PLACE(address_from) },
 	{ "addr_to", .heading = "Target Address", TARGET, PLACE(address_to) },
+	{ "srcline_from", .heading = "From Source:Line", SOURCE, .label = label_line_from },
+	{ "srcline_to", .heading = "To Source:Line", TARGET, .label = label_line_to },
 	{ "mispredict", .heading = "Branch Mispredicted", .traits = TRAIT_FACT(FACT_PREDICTION),
 	  .label = label_mispredict },
 	{ "in_tx", .heading = "Branch in transaction", .traits = TRAIT_FACT(FACT_IN_TRANSACTION),

@@ -6,6 +6,7 @@ enum aspect {
 	ASPECT_FORM,
 	ASPECT_ORDER,
 	ASPECT_VALUE,
+	ASPECT_BRANCHES,
 	ASPECT_KEY
 };
 
@@ -20,7 +21,7 @@ static const struct style_word {
 	{ "callee", ASPECT_ORDER, ORDER_CALLEE },   { "percent", ASPECT_VALUE, VALUE_PERCENT },
 	{ "period", ASPECT_VALUE, VALUE_PERIOD },   { "count", ASPECT_VALUE, VALUE_COUNT },
 	{ "function", ASPECT_KEY, GRAIN_FUNCTION }, { "srcline", ASPECT_KEY, GRAIN_LINE },
-	{ "address", ASPECT_KEY, GRAIN_ADDRESS },
+	{ "address", ASPECT_KEY, GRAIN_ADDRESS },   { "branch", ASPECT_BRANCHES, true },
 };
 
 static struct error *apply_word(struct call_graph_style *style, const char *text)
@@ -38,6 +39,8 @@ static struct error *apply_word(struct call_graph_style *style, const char *text
 			style->order = word->choice;
 		else if (word->aspect == ASPECT_VALUE)
 			style->value = word->choice;
+		else if (word->aspect == ASPECT_BRANCHES)
+			style->branches = word->choice;
 		else
 			style->key = word->choice;
 		return NULL;

@@ -27,6 +27,8 @@ struct call_graph_style {
 	enum call_graph_order order;
 	enum call_graph_value value;
 	enum site_grain key;
+	/* A sample's last branches are its chain. */
+	bool branches;
 	/* Chains below this percentage are left out. */
 	double threshold;
 	/* The most entries at one level; 0 is no limit. */

@@ -79,14 +79,30 @@ static u32 shared_length(const struct call_tree *tree, const struct call_node *n
 	return length;
 }
 
+static void gather_notes(struct call_tree *tree, struct call_node *node)
+{
+	const struct path_set *paths = tree->histogram->paths;
+
+	node->notes = arena_alloc(&tree->nodes, node->length * sizeof(*node->notes));
+	for (u32 i = 0; i < node->cursor_count; i++) {
+		const struct branch_note *first =
+			&paths->notes.items[node->cursors[i].next - paths->chains.items];
+
+		for (u32 step = 0; step < node->length; step++)
+			branch_note_add(&node->notes[step], &first[step * stride_of(tree)]);
+	}
+}
+
 /* Gives a new node its run of sites, and moves its chains past that. */
-static void settle(const struct call_tree *tree, struct call_node *node)
+static void settle(struct call_tree *tree, struct call_node *node)
 {
 	ptrdiff_t stride = stride_of(tree);
 	u32 going_on = 0;
 
 	node->sites = node->cursors->next;
 	node->length = shared_length(tree, node);
+	if (tree->histogram->paths->notes.count)
+		gather_notes(tree, node);
 	for (u32 i = 0; i < node->cursor_count; i++) {
 		struct tree_cursor cursor = node->cursors[i];
 		struct tally tally = tally_of(tree, &cursor);

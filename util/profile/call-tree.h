@@ -10,6 +10,8 @@ struct call_node {
 	/* Read them with call_node_site(). The root has none. */
 	const site_id *sites;
 	u32 length;
+	/* One for each site if the chains are made of branches, and else NULL. */
+	struct branch_note *notes;
 	/* The chains that pass through it, and those among them that end with it. */
 	struct tally total;
 	struct tally own;

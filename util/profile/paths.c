@@ -135,6 +135,15 @@ static void add_path(struct builder *builder, const struct path_key *key)
 	vector_push(&set->paths, path);
 }
 
+static void add_notes(struct builder *builder, const struct path *path, const struct cell_key *cell)
+{
+	struct path_set *set = builder->set;
+
+	(void)vector_slot(&set->notes, set->chains.count);
+	branch_profile_annotate(builder->options->branches, cell, &set->sites,
+				path_chain(set, path), path->depth, set->notes.items + path->first);
+}
+
 static void add_cell(void *state, const struct profile_cell *cell)
 {
 	struct builder *builder = state;
@@ -158,6 +167,8 @@ static void add_cell(void *state, const struct profile_cell *cell)
 	if (id == set->paths.count)
 		add_path(builder, &key);
 	tally_add(&set->paths.items[id].tally, cell->tally);
+	if (builder->options->branches)
+		add_notes(builder, &set->paths.items[id], &cell->key);
 }
 
 void path_set_init(struct path_set *set, const struct profile *profile,
@@ -198,5 +209,6 @@ void path_set_release(struct path_set *set)
 	site_table_release(&set->sites);
 	vector_release(&set->paths);
 	vector_release(&set->chains);
+	vector_release(&set->notes);
 	vector_release(&set->hidden);
 }

@@ -6,8 +6,7 @@
 
 #include <regex.h>
 
-#include "util/profile/profile.h"
-#include "util/profile/sites.h"
+#include "util/profile/branches.h"
 
 struct path_options {
 	/* Keep this many frames from the leaf; 0 keeps all. Inlined functions do not count. */
@@ -21,6 +20,8 @@ struct path_options {
 	const regex_t *ignore_callees;
 	/* Picks each path's `parent`. May be NULL. */
 	const regex_t *parent;
+	/* If the stacks are made of branches, how those went. May be NULL. */
+	const struct branch_profile *branches;
 };
 
 struct path {
@@ -40,6 +41,8 @@ struct path_set {
 	struct site_table sites;
 	VECTOR(struct path) paths;
 	u32_vector chains;
+	/* One for each of `chains`, if those are made of branches. */
+	branch_notes notes;
 	/* Sites were made finer than was asked, for the rows' sake. Trees join them again. */
 	bool joins_functions;
 	/* By event: the samples that were left out for having no name. */

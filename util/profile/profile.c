@@ -100,6 +100,13 @@ struct cell_key profile_count(struct profile *profile, const struct observation 
 	return key;
 }
 
+void profile_settle(struct profile *profile)
+{
+	if (profile->latest.tally.samples)
+		merge_latest(profile);
+	profile->latest = (struct profile_cell){ 0 };
+}
+
 void profile_add(struct profile *profile, const struct resolved_sample *resolved)
 {
 	struct session *session = profile->session;

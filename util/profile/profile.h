@@ -98,6 +98,8 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 void profile_add_to_total(struct profile *profile, const struct event *event, struct tally weight);
 struct cell_key profile_count(struct profile *profile, const struct observation *seen,
 			      struct tally weight);
+/* Joins the last sample to its cell now. */
+void profile_settle(struct profile *profile);
 
 static inline const struct sample_context *profile_context(const struct profile *profile, u32 id)
 {

@@ -49,15 +49,18 @@ static bool has_last_branches(const struct event_list *events)
 static enum branch_view choose_branch_view(const struct report_options *options,
 					   const struct event_list *events)
 {
-	bool as_rows =
-		options->branch_rows_given ? options->branch_rows : has_last_branches(events);
-
-	return as_rows ? BRANCHES_AS_ROWS : BRANCHES_IGNORED;
+	if (options->call_graph.branches)
+		return BRANCHES_AS_CHAINS;
+	if (options->branch_rows_given ? options->branch_rows : has_last_branches(events))
+		return BRANCHES_AS_ROWS;
+	return BRANCHES_IGNORED;
 }
 
 static bool shows_chains(const struct report *report, const struct event_list *events)
 {
-	return report->branch_view == BRANCHES_IGNORED && has_call_chains(events);
+	if (report->branch_view == BRANCHES_IGNORED)
+		return has_call_chains(events);
+	return report->branch_view == BRANCHES_AS_CHAINS;
 }
 
 static bool has_only_tracepoints(const struct event_list *events)
@@ -96,8 +99,13 @@ static struct error *check_branches(const struct report *report, const struct ev
 				 reader_name(report->session->reader));
 	if (has_branch_key && !as_rows)
 		return error_usage("the sort keys of branches need --branch-stack");
-	if (as_rows && (columns_have(&report->columns, "parent") || options->ignore_callees))
-		return error_usage("branches have no callers to match; add --no-branch-stack");
+	if (options->call_graph.branches && options->branch_rows)
+		return error_usage("branches are either rows (-b) or call chains, not both");
+	if (report->branch_view != BRANCHES_IGNORED &&
+	    (columns_have(&report->columns, "parent") || options->ignore_callees))
+		return error_usage("branches have no callers to match; %s",
+				   as_rows ? "add --no-branch-stack"
+					   : "leave them out of the call chains");
 	return NULL;
 }
 
@@ -107,7 +115,7 @@ static struct error *check_recording(const struct report *report, const struct e
 	const char *name = reader_name(report->session->reader);
 	bool asks_for_graph = options->call_graph_given && options->call_graph.form != GRAPH_NONE;
 
-	if (!has_call_chains(events) &&
+	if (!has_call_chains(events) && !shows_chains(report, events) &&
 	    (asks_for_graph || columns_have(&report->columns, "parent") || options->ignore_callees))
 		return error_new("'%s' has no call chains; record with -g", name);
 	if (options->hierarchy && (columns_have(&report->columns, "overhead_children") ||
@@ -136,7 +144,8 @@ static void explain_missing_traits(const struct report *report, const struct eve
 		    !any_samples(events, needs[i].field))
 			message_note("the samples have no %s to sort by; record with %s",
 				     needs[i].what, needs[i].flag);
-	if (options->children_given && options->columns.children && !has_call_chains(events))
+	if (options->children_given && options->columns.children && !has_call_chains(events) &&
+	    !shows_chains(report, events))
 		message_note("--children needs call chains; record with -g");
 }
 
@@ -185,6 +194,8 @@ static struct error *choose_paths(struct report *report)
 	paths->max_depth = options->max_stack;
 	paths->inlines = !options->no_inline;
 	paths->grain = options->call_graph.key;
+	if (report->branch_view == BRANCHES_AS_CHAINS)
+		paths->branches = &report->branches;
 	paths->hide_unresolved = options->hide_unresolved;
 	if (options->ignore_callees)
 		TRY(compile(options->ignore_callees, &paths->ignore_callees));
@@ -237,6 +248,8 @@ static struct error *take_sample(void *state, const struct resolved_sample *samp
 
 	if (report->branch_view == BRANCHES_AS_ROWS)
 		branch_profile_add_rows(&report->branches, sample);
+	else if (report->branch_view == BRANCHES_AS_CHAINS)
+		branch_profile_add_chain(&report->branches, sample);
 	else
 		profile_add(&report->profile, sample);
 	return NULL;
@@ -334,6 +347,7 @@ void report_release(struct report *report)
 	vector_release(&report->histograms);
 	thread_counts_release(&report->thread_counts);
 	path_set_release(&report->paths);
+	branch_profile_release(&report->branches);
 	profile_release(&report->profile);
 	free_compiled(report->path_options.parent);
 	free_compiled(report->path_options.ignore_callees);

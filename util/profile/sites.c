@@ -76,8 +76,12 @@ void site_table_release(struct site_table *table)
 void site_print_line(struct output *out, const struct site_table *table, const struct site *site,
 		     bool whole_path)
 {
-	struct source_line line = line_table_get(&table->lines, site->line);
+	site_print_at_line(out, site, line_table_get(&table->lines, site->line), whole_path);
+}
 
+void site_print_at_line(struct output *out, const struct site *site, struct source_line line,
+			bool whole_path)
+{
 	if (line.file) {
 		output_string(out, source_file_name(line.file, whole_path));
 		output_char(out, ':');

@@ -81,6 +81,9 @@ static inline site_id site_function(const struct site_table *table, site_id id)
 /* "file.c:12", or without a line "function+34" or "object[56ab]". Not escaped. */
 void site_print_line(struct output *out, const struct site_table *table, const struct site *site,
 		     bool whole_path);
+/* The same, for a site that is in no table. */
+void site_print_at_line(struct output *out, const struct site *site, struct source_line line,
+			bool whole_path);
 /* The function's name, not escaped; NULL if it has none. */
 const char *site_name(const struct site *site);
 /* By name, with nameless sites last and by address. */
