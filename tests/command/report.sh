@@ -10,7 +10,7 @@ record_split() {
 
 # The report's rows and chains, with single spaces and nothing else around them.
 rows() {
-	perf report -q "$@" | awk '!/^#/ && NF { $1 = $1; print }'
+	perf report -q "$@" | awk 'NF { $1 = $1; print }'
 }
 
 # assert_rows EXPECTED OPTION...

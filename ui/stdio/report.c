@@ -108,9 +108,7 @@ void report_print(struct output *out, const struct report *report, struct table_
 		output_printf(out, "#\n# Total Lost Samples: %llu\n#\n",
 			      report->session->lost_samples);
 	vector_for_each (histogram, &report->histograms) {
-		if (style->no_headings)
-			output_string(out, "#\n");
-		else
+		if (!style->no_headings)
 			print_title(out, histogram, report->session->selection.filter->time);
 		histogram_print(out, histogram, style);
 		output_string(out, "\n\n");
