@@ -111,6 +111,10 @@ static struct error *check_options(const struct stat_settings *settings, bool ha
 	if ((printer->separator || printer->json) && settings->big_num_given &&
 	    printer->group_digits)
 		return error_usage("-B is for text, and cannot go with -x or -j");
+	if (settings->append && !settings->path && !settings->log_fd_given)
+		return error_usage("--append needs a file to add to; name one with -o");
+	if (printer->separator && !*printer->separator)
+		return error_usage("-x needs a separator that is not empty");
 	if (settings->path && settings->log_fd_given)
 		return error_usage("choose -o or --log-fd, not both");
 	return NULL;

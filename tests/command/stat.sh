@@ -372,3 +372,8 @@ test_options_that_disagree_are_refused() {
 	assert_refused 'the least is 1 ms' stat -I 0.1 true
 	assert_refused 'no process 4194304' stat -p 4194304
 }
+
+test_output_options_that_could_do_nothing_are_refused() {
+	assert_refused 'needs a file' stat --append true
+	assert_refused 'needs a separator' stat -x '' true
+}
