@@ -184,7 +184,7 @@ static void print_outcome(const struct recorder_outcome *outcome)
 		if (outcome->original_size)
 			fprintf(stderr, ", compressed (original %.3f MB, ratio is %.3f)",
 				outcome->original_size / BYTES_PER_MB,
-				(double)outcome->original_size / outcome->size);
+				(double)outcome->original_size / outcome->compressed_size);
 		fputs(" ]\n", stderr);
 		if (outcome->quality)
 			message_note("%s", outcome->quality);

@@ -47,9 +47,9 @@ test_upstream_reads_files_pipes_and_compression() {
 	assert_equal "$(upstream script -i - -F ip,sym <piped.data | grep -c touch_pages)" 300
 	upstream inject -b -i perf.data -o injected.data
 	assert_equal "$(samples_in touch_pages injected.data)" 600
-	upstream report --stdio --header -I >report
-	assert_matches report "^# os release : $(uname -r)"
-	assert_matches report "^# nrcpus online : $(getconf _NPROCESSORS_ONLN)"
+	upstream report --stdio --header -I >header
+	assert_matches header "^# os release : $(uname -r)"
+	assert_matches header "^# nrcpus online : $(getconf _NPROCESSORS_ONLN)"
 }
 
 test_a_pipe_on_stdout_takes_the_recording_and_not_the_workloads_output() {
@@ -64,6 +64,12 @@ test_compression_shrinks_the_file() {
 	record_faults -z=3 ./faulter 5000
 	assert_equal "$(samples_in touch_pages)" 5000
 	(($(stat -c %s perf.data) * 2 < $(stat -c %s plain.data)))
+}
+
+test_the_ratio_of_compression_leaves_out_the_header() {
+	need_perf_events
+	run perf record -z -e faults:u -c 1 true
+	assert_between "$(sed -n 's/.*ratio is \([0-9.]*\).*/\1/p' stderr)" 1.5 100
 }
 
 test_build_ids_are_those_of_the_binaries() {

@@ -303,6 +303,7 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 		keep_binaries(&recorder);
 	outcome->size = writer_size(recorder.writer);
 	outcome->original_size = writer_original_size(recorder.writer);
+	outcome->compressed_size = writer_compressed_size(recorder.writer);
 	outcome->exit_status = supervisor_exit_status(&recorder.supervisor);
 	outcome->interruption = recorder.supervisor.interruption;
 	return error;

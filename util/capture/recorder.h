@@ -38,6 +38,7 @@ struct recorder_outcome {
 	u64 size;
 	/* The bytes that were compressed, if any. */
 	u64 original_size;
+	u64 compressed_size;
 	u64 rounds;
 	u64 samples;
 	u64 lost_samples;

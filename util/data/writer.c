@@ -315,3 +315,8 @@ u64 writer_original_size(const struct writer *writer)
 {
 	return writer->original_size;
 }
+
+u64 writer_compressed_size(const struct writer *writer)
+{
+	return writer->compressed_size;
+}

@@ -24,6 +24,7 @@ struct error *writer_end_round(struct writer *writer) MUST_CHECK;
 /* Writes the features as they now stand. */
 struct error *writer_finish(struct writer *writer) MUST_CHECK;
 
-/* Bytes written, and the bytes that it was given to compress. */
+/* Bytes written, the bytes that it was given to compress, and what those became. */
 u64 writer_size(const struct writer *writer);
 u64 writer_original_size(const struct writer *writer);
+u64 writer_compressed_size(const struct writer *writer);
