@@ -28,7 +28,7 @@ test_a_library_is_on_exactly_if_it_is_linked() {
 	readelf -d "$PERF" >needed
 	perf -vv >options
 	for pair in libelf:elf zlib:z zstd:zstd libtraceevent:traceevent libslang:slang \
-		libcapstone:capstone bpf:bpf libpfm4:pfm libunwind:unwind; do
+		libcapstone:capstone bpf:bpf libpfm4:pfm libunwind:unwind dwarf:dw; do
 		state=OFF
 		if grep -q "\[lib${pair#*:}\.so" needed; then state=on; fi
 		assert_matches options "^ *${pair%:*}: \[ $state"
