@@ -82,6 +82,7 @@ wait_until() {
 }
 
 # Prints each sample's functions on one line, leaf first. It takes the options of perf script.
+# shellcheck disable=SC2120
 folded_stacks() {
 	perf script -F ip,sym "$@" |
 		awk 'NF { stack = stack " " $2; next } stack { print substr(stack, 2); stack = "" }'

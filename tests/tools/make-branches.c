@@ -54,6 +54,8 @@ static void add_sample(struct recording *recording, const char *line, u64 time)
 	if (!fields.count)
 		return;
 	put_chain(&chain, fields.items[0]);
+	if (!chain.count)
+		return;
 	for (size_t i = 1; i < fields.count; i++)
 		put_branch(&branches, fields.items[i]);
 	add_record(recording, SAMPLE, .pid = 10, .time = time, .ip = chain.items[1], .period = 1000,

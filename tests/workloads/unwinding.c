@@ -7,14 +7,17 @@
 #include <time.h>
 #include <unistd.h>
 
-#define REAL_FRAME __attribute__((noinline, used))
+#define REAL_FRAME static __attribute__((noinline, used))
 
 /* Touching it after a call keeps that from becoming a jump. */
 static volatile long counter;
 
 static int has_time_left(void)
 {
-	return clock() < CLOCKS_PER_SEC / 20;
+	struct timespec spent;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &spent);
+	return !spent.tv_sec && spent.tv_nsec < 1000000000 / 20;
 }
 
 REAL_FRAME void leaf(void)

@@ -159,8 +159,9 @@ static void print_label(struct table *table, const struct table_column *column,
 			const struct row *row, bool is_last)
 {
 	render_label(table, row->labels[column->index]);
-	output_printf(table->out, "%-*.*s", is_last && column->column.key->ragged ? 0 : column->width,
-		      column->width, output_text(&table->cell));
+	output_printf(table->out, "%-*.*s",
+		      is_last && column->column.key->ragged ? 0 : column->width, column->width,
+		      output_text(&table->cell));
 }
 
 static void print_cells(struct table *table, const struct row *row)
@@ -217,8 +218,8 @@ static void print_level_headings(struct table *table)
 	vector_for_each (level, &table->levels) {
 		output_printf(&table->cell, "%s%s", table->cell.size ? " / " : "",
 			      level->heading + strspn(level->heading, " "));
-		keys_width = MAX(keys_width, LEVEL_INDENT * (level - table->levels.items) +
-						     level->width);
+		keys_width = MAX(keys_width,
+				 LEVEL_INDENT * (level - table->levels.items) + level->width);
 	}
 	output_printf(out, "%s%s\n# ", gap_of(table), output_text(&table->cell));
 	output_repeat(out, '.', figures_width);
@@ -257,7 +258,8 @@ void histogram_print(struct output *out, const struct histogram *histogram,
 		.out = out,
 		.histogram = histogram,
 		.style = style,
-		.graphs = { out, &style->call_graph, style->separator, .tree.histogram = histogram },
+		.graphs = { out, &style->call_graph, style->separator,
+			    .tree.histogram = histogram },
 	};
 
 	lay_out(&table);
@@ -279,8 +281,8 @@ void table_style_release(struct table_style *style)
 struct error *option_parse_separator(void *value, const char *text)
 {
 	if (!*text || *text == '.')
-		return error_new("'%s' cannot part columns; a dot stands for the separator in names",
-				 text);
+		return error_new(
+			"'%s' cannot part columns; a dot stands for the separator in names", text);
 	return option_parse_string(value, text);
 }
 

@@ -109,7 +109,7 @@ static struct error *use_branch_recorder(struct event_attr *attr)
 static struct error *apply_method(struct plan *plan, struct event *event, u64 ring_size)
 {
 	const struct sampling_options *options = plan->options;
-	const struct stack_method *method = &plan->methods.items[event->index];
+	const struct stack_method *method = vector_slot(&plan->methods, event->index);
 	struct event_attr *attr = &event->attr;
 	u32 copy_size = method->copy_size ? method->copy_size : choose_copy_size(plan, ring_size);
 

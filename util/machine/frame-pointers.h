@@ -12,4 +12,4 @@ enum link_verdict {
 	LINK_BROKEN,
 };
 
-enum link_verdict frame_pointer_verdict(struct machine *machine, frame_id frame);
+enum link_verdict frame_pointer_verdict(struct machine *machine, frame_id id);

@@ -37,5 +37,5 @@ static inline bool event_has_unwound_stacks(const struct event_attr *attr)
 struct words unwinder_chain(struct unwinder *unwinder, struct thread *thread,
 			    const struct sample *sample);
 /* The rule for a user frame, or NULL if nothing is mapped there or we cannot unwind its kind. */
-const struct frame_rule *unwinder_rule(struct unwinder *unwinder, frame_id frame);
+const struct frame_rule *unwinder_rule(struct unwinder *unwinder, frame_id id);
 void unwinder_release(struct unwinder *unwinder);

@@ -21,7 +21,8 @@ void row_groups_init(struct row_groups *groups, const struct histogram *histogra
 
 	*groups = (struct row_groups){ 0 };
 	for (size_t i = 0; i < count; i++) {
-		const struct row *row = parent ? parent->members.items[i] : &histogram->rows.items[i];
+		const struct row *row =
+			parent ? parent->members.items[i] : &histogram->rows.items[i];
 		/* Labels are interned, so equal ones have one address. */
 		u64 identity =
 			key->identify ? key->identify(&row->facts) : (uintptr_t)row->labels[column];

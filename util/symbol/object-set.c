@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "util/symbol/object-dwarf.h"
 #include "util/symbol/debuginfod.h"
+#include "util/symbol/object-dwarf.h"
 #include "util/symbol/store.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
