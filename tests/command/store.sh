@@ -55,6 +55,20 @@ test_a_kept_copy_survives_cp_over_the_original() {
 	assert_named
 }
 
+test_a_program_may_be_overwritten_while_the_recording_goes_on() {
+	build
+	record_until_held store-spin sh -c './store-spin; cp /bin/true store-spin'
+	assert_named
+}
+
+test_binaries_are_kept_even_when_descriptors_run_short() {
+	build
+	ulimit -n $((16 + 4 * $(getconf _NPROCESSORS_CONF)))
+	record ./store-spin
+	rm store-spin
+	assert_named
+}
+
 test_only_binaries_that_were_hit_are_kept() {
 	build
 	record ./store-spin

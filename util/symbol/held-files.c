@@ -1,8 +1,15 @@
 #include "util/symbol/held-files.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 
 #define MOST_DESCRIPTORS 4096
+/* These many are left for the rest of perf. */
+#define SPARE_DESCRIPTORS 16
+#define LARGEST_COPY (16 << 20)
+#define MOST_COPIED (128 << 20)
 
 struct held_key {
 	u64 device;
@@ -40,10 +47,33 @@ const struct held_file *held_files_find_path(const struct held_files *held, cons
 
 bool held_files_are_full(const struct held_files *held)
 {
+	/* New descriptors take the lowest free number. */
+	AUTO_CLOSE int next = open("/", O_PATH | O_CLOEXEC);
 	struct rlimit limit;
 
-	return getrlimit(RLIMIT_NOFILE, &limit) ||
-	       held->descriptors >= MIN(MOST_DESCRIPTORS, limit.rlim_cur / 2);
+	return held->descriptors >= MOST_DESCRIPTORS || next < 0 ||
+	       getrlimit(RLIMIT_NOFILE, &limit) ||
+	       (rlim_t)next + SPARE_DESCRIPTORS >= limit.rlim_cur;
+}
+
+/* A descriptor is no guard against `cp new old`, which is how people replace their own programs. */
+static void exchange_for_copy(struct held_files *held, struct held_file *file)
+{
+	struct stat status;
+
+	if (*file->path != '/' || text_after(file->path, "/usr/") || file->fd < 0 ||
+	    fstat(file->fd, &status) || status.st_size > LARGEST_COPY ||
+	    held->bytes_copied + status.st_size > MOST_COPIED)
+		return;
+
+	AUTO_CLOSE int copy = memfd_create(basename(file->path), MFD_CLOEXEC);
+	int original = file->fd;
+
+	if (copy < 0 || sendfile(copy, original, &(off_t){ 0 }, status.st_size) != status.st_size)
+		return;
+	held->bytes_copied += status.st_size;
+	file->fd = copy;
+	copy = original;
 }
 
 void held_files_add(struct held_files *held, struct held_file file, const struct stat *status)
@@ -54,6 +84,7 @@ void held_files_add(struct held_files *held, struct held_file file, const struct
 		close_at(&file.fd);
 		close_at(&file.debug_fd);
 	}
+	exchange_for_copy(held, &file);
 	held->descriptors += (file.fd >= 0) + (file.debug_fd >= 0);
 	file.path = xstrdup(file.path);
 	intern_add(&held->keys, &key, sizeof(key));

@@ -22,6 +22,8 @@ struct held_files {
 	struct intern_table keys;
 	VECTOR(struct held_file) files;
 	size_t descriptors;
+	/* Small files are held as copies in memory. */
+	u64 bytes_copied;
 };
 
 /*
