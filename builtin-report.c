@@ -167,7 +167,8 @@ static void choose_branch_chains(struct report_options *report, bool history)
 {
 	if (history) {
 		report->call_graph.branches = true;
-		report->call_graph.key = GRAIN_ADDRESS;
+		if (report->call_graph.key == GRAIN_FUNCTION)
+			report->call_graph.key = GRAIN_ADDRESS;
 		report->columns.default_sort = "srcline,symbol,dso";
 	}
 	/* Code that ran just before a sample did not call it. */

@@ -112,6 +112,12 @@ test_a_history_runs_in_either_direction() {
 		-F sym -g branch,caller
 }
 
+test_a_history_overrides_rows_and_may_go_by_line() {
+	make_recording <<<$'401310 401220/401300/P/2\n401310 401224/401300/P/4'
+	assert_rows $'[.] leaf\n|\n---leaf code.c:49\ninner code.c:35 (cycles:3)' \
+		-F sym -b --branch-history -g srcline
+}
+
 test_a_loop_within_a_loop_is_folded_too() {
 	local inner=401250/401210/P/2 outer=401150/401110/P/10
 	make_recording <<<"401130 $outer $inner $inner $inner $outer $inner $inner $inner 0/0/-/0"

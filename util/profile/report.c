@@ -98,9 +98,8 @@ static struct error *check_branches(const struct report *report, const struct ev
 		return error_new("'%s' has no branch stacks; record with -b",
 				 reader_name(report->session->reader));
 	if (has_branch_key && !as_rows)
-		return error_usage("the sort keys of branches need --branch-stack");
-	if (options->call_graph.branches && options->branch_rows)
-		return error_usage("branches are either rows (-b) or call chains, not both");
+		return error_usage(
+			"the sort keys of branches need --branch-stack, and no --branch-history");
 	if (report->branch_view != BRANCHES_IGNORED &&
 	    (columns_have(&report->columns, "parent") || options->ignore_callees))
 		return error_usage("branches have no callers to match; %s",
