@@ -1,21 +1,21 @@
 #include "util/profile/call-tree.h"
 
-/* How far one chain has been followed. */
+/* How far one chain has been followed. It holds copies, to spare misses of the CPU's cache. */
 struct tree_cursor {
 	const site_id *next;
 	u32 remaining;
-	u32 path;
+	/* What `next` is shown as. */
+	site_id site;
+	struct tally tally;
 };
+
+/* How many cursors ahead to fetch a chain. */
+#define PREFETCH_DISTANCE 8
 
 /* Chains are stored leaf first. */
 static ptrdiff_t stride_of(const struct call_tree *tree)
 {
 	return tree->histogram->options->callers_first ? -1 : 1;
-}
-
-static struct tally tally_of(const struct call_tree *tree, const struct tree_cursor *cursor)
-{
-	return tree->histogram->paths->paths.items[cursor->path].tally;
 }
 
 static site_id shown_site(const struct call_tree *tree, site_id site)
@@ -52,7 +52,7 @@ struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 			.next = path_chain(paths, path) + part->start,
 			.remaining =
 				stride_of(tree) < 0 ? part->start + 1 : path->depth - part->start,
-			.path = part->path,
+			.tally = path->tally,
 		};
 		tally_add(&root.total, path->tally);
 	}
@@ -105,12 +105,11 @@ static void settle(struct call_tree *tree, struct call_node *node)
 		gather_notes(tree, node);
 	for (u32 i = 0; i < node->cursor_count; i++) {
 		struct tree_cursor cursor = node->cursors[i];
-		struct tally tally = tally_of(tree, &cursor);
 
-		tally_add(&node->total, tally);
+		tally_add(&node->total, cursor.tally);
 		cursor.remaining -= node->length;
 		if (!cursor.remaining) {
-			tally_add(&node->own, tally);
+			tally_add(&node->own, cursor.tally);
 			continue;
 		}
 		cursor.next += node->length * stride;
@@ -126,12 +125,18 @@ static void split_by_next_site(struct call_tree *tree, struct call_node *node)
 	AUTO_VECTOR u32_vector sizes = { 0 };
 
 	for (u32 i = 0; i < node->cursor_count; i++) {
-		u32 *child = &child_of[shown_site(tree, *node->cursors[i].next)];
+		struct tree_cursor cursor = node->cursors[i];
+
+		if (i + PREFETCH_DISTANCE < node->cursor_count)
+			__builtin_prefetch(node->cursors[i + PREFETCH_DISTANCE].next);
+		cursor.site = shown_site(tree, *cursor.next);
+
+		u32 *child = &child_of[cursor.site];
 
 		if (!*child)
 			*child = sizes.count + 1;
 		++*vector_slot(&sizes, *child - 1);
-		tree->scratch.items[i] = node->cursors[i];
+		tree->scratch.items[i] = cursor;
 	}
 
 	struct tree_cursor *unused = node->cursors;
@@ -144,13 +149,12 @@ static void split_by_next_site(struct call_tree *tree, struct call_node *node)
 	}
 	for (u32 i = 0; i < node->cursor_count; i++) {
 		const struct tree_cursor *cursor = &tree->scratch.items[i];
-		struct call_node *child =
-			&node->children[child_of[shown_site(tree, *cursor->next)] - 1];
+		struct call_node *child = &node->children[child_of[cursor->site] - 1];
 
 		child->cursors[child->cursor_count++] = *cursor;
 	}
 	for (u32 i = 0; i < node->child_count; i++)
-		child_of[shown_site(tree, *node->children[i].cursors->next)] = 0;
+		child_of[node->children[i].cursors->site] = 0;
 }
 
 static int compare_nodes(const void *left, const void *right, void *context)

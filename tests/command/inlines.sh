@@ -1,0 +1,269 @@
+# shellcheck shell=bash
+# Inlined functions and source lines. Expected values come from the workloads and from addr2line.
+
+SOURCE=$ROOT/tests/workloads/inlined.c
+
+line_of() { echo "inlined.c:$(grep -n "/\* $1 \*/" "$SOURCE" | cut -d : -f 1)"; }
+
+# sample_code FILE: makes perf.data, with a sample at up to 2,000 places in the file's code, and
+# lists their addresses in ./addresses.
+sample_code() {
+	local address offset size at
+	read -r address offset size < <(readelf -SW "$1" |
+		sed -nE 's/.* \.text +[A-Z]+ +(\w+) (\w+) (\w+) .*/0x\1 0x\2 0x\3/p')
+	for ((at = 0; at < size; at += size / 2000 + 1)); do
+		printf '%x\n' $((address + at)) >&3
+		printf '%x\n' $((offset + at))
+	done 3>addresses | "$BUILD/tests/tools/record-positions" -g perf.data "$PWD/$1"
+}
+
+# read_frames [FLAG...]: leaves a line for each sample in ./frames, as "inner@a.c:1 outer@a.c:2".
+read_frames() {
+	run perf script -F ip,sym,srcline "$@"
+	assert_status 0
+	awk '/^\t/ { sub(/^\t *[0-9a-f]+ /, ""); name = $0; next }
+		NF { line = line (line ? " " : "") name "@" $1; next }
+		line { print line; line = "" }' stdout >frames
+}
+
+assert_inlined_twice() {
+	read_frames "$@"
+	assert_empty stderr
+	assert_matches frames \
+		"^spin@$(line_of 'in spin') spin_twice@$(line_of 'second spin') leaf[^@]*@$(line_of 'in leaf')$"
+}
+
+# check_build COMPILER [FLAG...]
+check_build() {
+	need_program "$1"
+	"$@" -O2 -g -o program "$SOURCE" 2>/dev/null || skip "cannot build with $*"
+	sample_code program
+	assert_inlined_twice
+}
+
+# assert_lines_as_addr2line FILE: every sample has the same chain of line numbers. Names and files
+# are left to other tests, as addr2line gets some wrong, and so is the padding between functions.
+assert_lines_as_addr2line() {
+	sample_code "$1"
+	read_frames
+	assert_empty stderr
+	addr2line -aip -e "$1" <addresses | sed -E 's/ \(discriminator [0-9]+\)//' |
+		awk -F : '{ printf "%s%d", /^0x/ ? (NR > 1 ? "\n" : "") : " ", $NF } END { print "" }' >theirs
+	awk -F @ '{ for (i = 2; i <= NF; i++) { split($i, place, /[: ]/); printf "%s%d", (i > 2 ? " " : ""), place[2] }
+		print "" }' frames >ours
+	paste frames ours theirs | awk -F '\t' '$1 !~ /\[unknown\]/ && $2 != $3' >differences
+	assert_empty differences
+	assert_matches ours '^[1-9][0-9]* [0-9]+ [0-9]+'
+}
+
+# assert_one_warning PATTERN
+assert_one_warning() {
+	assert_matches stderr "$1"
+	assert_equal "$(wc -l <stderr)" 1
+}
+
+test_gcc_dwarf_5() { check_build cc -gdwarf-5; }
+test_gcc_dwarf_4() { check_build cc -gdwarf-4; }
+test_clang_dwarf_5() { check_build clang -gdwarf-5; }
+test_clang_dwarf_4() { check_build clang -gdwarf-4; }
+test_link_time_optimisation() { check_build cc -flto; }
+test_split_dwarf_5() { check_build cc -gsplit-dwarf -gdwarf-5; }
+test_split_dwarf_4() { check_build cc -gsplit-dwarf -gdwarf-4; }
+test_split_dwarf_from_clang() { check_build clang -gsplit-dwarf; }
+test_compressed_sections() { check_build cc -gz; }
+test_sections_compressed_the_old_way() { check_build cc -gz=zlib-gnu; }
+test_32_bit_code() { check_build cc -m32; }
+
+test_units_with_and_without_listed_ranges_mix() {
+	need_program clang
+	echo 'int other(int n) { return n + 1; }' >other.c
+	cc -g -c other.c
+	check_build clang other.o
+	assert_matches frames '^other@other.c:1$'
+}
+
+test_a_dwo_file_may_move_with_its_binary() {
+	mkdir built
+	(cd built && cc -O2 -g -gsplit-dwarf -o program "$SOURCE")
+	mv built moved
+	sample_code moved/program
+	assert_inlined_twice
+}
+
+test_a_lost_dwo_file_costs_only_inlined_functions() {
+	check_build cc -gsplit-dwarf
+	local dwo=(*.dwo)
+	rm "${dwo[0]}"
+	mkfifo "${dwo[0]}"
+	read_frames
+	assert_one_warning "cannot find its '.*\.dwo'"
+	assert_matches frames "^leaf[^@]*@$(line_of 'in spin')$"
+}
+
+test_a_debug_file_serves_a_binary_that_has_only_symbols() {
+	build_workload inlined
+	objcopy --only-keep-debug --compress-debug-sections inlined inlined.debug
+	objcopy --strip-debug --add-gnu-debuglink=inlined.debug inlined
+	sample_code inlined
+	assert_inlined_twice
+}
+
+test_the_file_of_dwz_is_found_under_symfs() {
+	need_program dwz
+	build_workload inlined
+	cp inlined twin
+	dwz -m shared -M "$PWD/shared" inlined twin
+	sample_code inlined
+	assert_inlined_twice
+	mkdir -p "root$PWD"
+	cp inlined "root$PWD"
+	mv shared "root$PWD"
+	assert_inlined_twice --symfs root
+
+	mkfifo shared
+	read_frames
+	assert_one_warning "cannot read '$PWD/shared'"
+	assert_matches frames "leaf[^@]*@$(line_of 'in leaf')$"
+}
+
+test_cplusplus_names_are_qualified_and_lines_agree_with_addr2line() {
+	need_program g++
+	cat >program.cc <<-'END'
+		#include <algorithm>
+		volatile int sink;
+		namespace outer {
+		struct Open { void touch(int n) { sink += n; } };
+		namespace { struct Hidden { void touch(int n) { sink -= n; } }; }
+		}
+		int main(int count, char **words)
+		{
+			outer::Open().touch(count);
+			outer::Hidden().touch(count);
+			std::sort(words, words + count, [](char *a, char *b) { return *a < *b; });
+		}
+	END
+	g++ -O2 -g -o program program.cc
+	assert_lines_as_addr2line program
+	assert_matches frames '^outer::Open::touch@program.cc:4 main@program.cc:9$'
+	assert_matches frames '^outer::\(anonymous namespace\)::Hidden::touch@program.cc:5 main@program.cc:10$'
+	read_frames --no-demangle
+	assert_matches frames '^_ZN5outer4Open5touchEi@'
+}
+
+test_rust_names_are_demangled_and_lines_agree_with_addr2line() {
+	# rustup keeps its compilers in the user's real home.
+	RUSTUP_HOME=${RUSTUP_HOME:-$(getent passwd "$EUID" | cut -d : -f 6)/.rustup}
+	export RUSTUP_HOME
+	rustc --version >/dev/null 2>&1 || skip "rustc is not installed"
+	cat >program.rs <<-'END'
+		mod inner {
+		    #[inline(always)]
+		    pub fn total(n: u64) -> u64 { (0..n).map(|i| i * i % 7).sum() }
+		}
+		#[no_mangle]
+		pub fn entry(n: u64) -> u64 { inner::total(n) + 1 }
+	END
+	local scheme
+	for scheme in '' -Csymbol-mangling-version=v0; do
+		rustc -O -g --crate-type cdylib ${scheme:+"$scheme"} -o program program.rs
+		assert_lines_as_addr2line program
+		assert_matches frames ' program::inner::total@program.rs:3 entry@program.rs:6$'
+	done
+}
+
+test_go_lines_agree_with_addr2line() {
+	need_program go
+	printf 'package main\nfunc main() {}\n' >main.go
+	GOCACHE=$BUILD/go-cache go build -o program main.go
+	assert_lines_as_addr2line program
+	assert_matches frames '^runtime\.[a-zA-Z]+@[a-z_]+\.go:[0-9]+ runtime\.'
+}
+
+# Leaves the frames of ./inlined that are not inlined in ./physical.
+read_physical_frames() {
+	run perf script -F ip,sym,dso,srcline
+	assert_status 0
+	grep -E '^\s.*/inlined\)$' stdout >physical
+}
+
+test_damaged_dwarf_never_costs_a_physical_frame() {
+	build_workload inlined
+	sample_code inlined
+	read_physical_frames
+	mv physical expected
+	cp inlined intact
+	local section seed warned=0
+	for section in info abbrev line aranges str rnglists; do
+		objcopy --dump-section ".debug_$section=bytes" intact copy
+		[[ -s bytes ]] || continue
+		for ((seed = 1; seed <= ${PERF_TEST_SEEDS:-5}; seed++)); do
+			"$BUILD/tests/tools/damage" "$seed" bytes damaged
+			objcopy --update-section ".debug_$section=damaged" intact copy
+			cp -p copy inlined
+			touch perf.data
+			read_physical_frames
+			assert_same_files expected physical
+			[[ -s stderr ]] || continue
+			assert_one_warning 'lines or inlined functions are missing'
+			warned=1
+		done
+	done
+	assert_equal $warned 1
+}
+
+record_inlined() {
+	need_perf_events
+	build_workload inlined
+	perf record -q -e cpu-clock:u -g ./inlined
+}
+
+test_script_shows_inlined_functions_before_their_frame() {
+	record_inlined
+	perf script -F ip,sym,dso | sed -E 's/^\s+[0-9a-f]+ //' | tr '\n' ';' >stacks
+	assert_matches stacks ";spin \(inlined\);spin_twice \(inlined\);leaf[^ ]* \($PWD/inlined\);relay \(inlined\);main \($PWD/inlined\);"
+	perf script --no-inline >stdout
+	assert_lacks stdout '\(inlined\)'
+	read_frames --max-stack 2
+	assert_matches frames "^spin@.* relay@$(line_of 'in relay') main@$(line_of 'in main')$"
+}
+
+test_script_shows_whole_paths_and_source_text() {
+	record_inlined
+	perf script -G -F ip,srcline,srccode --full-source-path >stdout
+	assert_matches stdout "^  $ROOT/tests/workloads/$(line_of 'in spin')$"
+	assert_matches stdout '^\|[0-9]+\s+sink \+= i;'
+}
+
+test_report_charges_inlined_functions_with_children_only() {
+	record_inlined
+	perf report --stdio -s sym -g none >stdout
+	assert_matches stdout '^ +(9[0-9]|100)\.[0-9]+% +0\.00%  \[\.\] spin \(inlined\)'
+	assert_matches stdout '% +(9[0-9]|100)\.[0-9]+%  \[\.\] leaf'
+	perf report --stdio -q -s sym -g none -S spin >stdout
+	assert_equal "$(grep -c '%' stdout)" 1
+	perf report --stdio --no-inline >stdout
+	assert_lacks stdout '\(inlined\)'
+}
+
+test_call_graphs_go_by_function_unless_asked() {
+	record_inlined
+	perf report --stdio --no-children --max-stack 2 -s srcfile -g folded,0,caller >stdout
+	assert_equal "$(grep -cE '% main;relay \(inlined\);leaf[^;]*;spin_twice \(inlined\);spin \(inlined\)$' stdout)" 1
+	perf report --stdio --no-children -g folded,0,caller,srcline >stdout
+	assert_matches stdout ";spin_twice $(line_of 'first spin') \(inlined\);spin inlined.c"
+	assert_matches stdout ";spin_twice $(line_of 'second spin') \(inlined\);spin inlined.c"
+}
+
+test_files_of_one_name_are_different_rows() {
+	mkdir one two
+	echo 'int main(void) { return 0; }' >one/same.c
+	echo 'int other(void) { return 1; }' >two/same.c
+	cc -g -o program one/same.c one/../two/same.c
+	sample_code program
+	perf report --stdio -s srcline -g none >stdout
+	assert_equal "$(grep -c ' same.c:1 *$' stdout)" 2
+	assert_matches stdout ' _start\+1 *$'
+	perf report --stdio -s srcfile -g none --full-source-path >stdout
+	assert_matches stdout " $PWD/two/same.c *$"
+	assert_matches stdout ' \[unknown\] *$'
+}
