@@ -3,6 +3,7 @@
 #include "ui/stdio/header.h"
 #include "ui/stdio/record-counts.h"
 #include "ui/stdio/report.h"
+#include "ui/tui/browser.h"
 
 struct settings {
 	struct session_options session;
@@ -15,6 +16,8 @@ struct settings {
 	bool extended_header;
 	bool stats;
 	bool dump;
+	bool stdio;
+	bool tui;
 	/* For the flags that ask for what is done anyway. */
 	bool implied;
 };
@@ -143,8 +146,9 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 			    "show source files with their folders"),
 
 		OPTION_HEADING("Output"),
-		OPTION_CUSTOM(0, "stdio", &settings->implied, NULL, ARGUMENT_NONE, option_set_flag,
-			      "print text (always done)"),
+		OPTION_FLAG(0, "stdio", &settings->stdio, "print text, even on a terminal"),
+		OPTION_FLAG(0, "tui", &settings->tui,
+			    "open the browser (the default on a terminal)"),
 		OPTION_CUSTOM(0, "stdio-color", call->out, "always|never|auto", ARGUMENT_IF_PRESENT,
 			      parse_color, "when to colour percentages"),
 		OPTION_CALLBACK('t', "field-separator", &settings->table.separator, "separator",
@@ -270,6 +274,39 @@ static struct error *show_report(struct invocation *call, struct settings *setti
 	return error;
 }
 
+/* As upstream: what only the text can show, and a recording on stdin, choose the text. */
+static bool wants_browser(const struct invocation *call, const struct settings *settings,
+			  const struct session *session)
+{
+	bool by_default = true;
+
+	message_error_as_warning(config_apply_bool(call->config, "tui.report", &by_default));
+	return settings->tui || (by_default && !settings->stdio && !settings->header &&
+				 !settings->report.hierarchy && !settings->report.thread_counts &&
+				 !settings->table.separator && !settings->table.widths.count &&
+				 !reader_is_pipe(session->reader) && terminal_is_usable());
+}
+
+static struct error *browse(struct invocation *call, struct settings *settings,
+			    struct session *session)
+{
+	AUTO(tui_release) struct tui tui = { 0 };
+	AUTO(report_release) struct report report = { 0 };
+
+	settings->report.spare_traits = BROWSER_TRAITS;
+	TRY(report_init(&report, session, &settings->report));
+	TRY(tui_open(&tui, call->out->color));
+	session->progress = (struct progress){ tui_show_progress, &tui };
+
+	struct error *error = report_read(&report);
+
+	if (error)
+		tui_say(&tui, "Only a part could be read: %s", error->message);
+	if (report.histograms.count)
+		browse_report(&tui, &report, &settings->report, settings->table.percent_limit);
+	return error;
+}
+
 static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release) struct settings settings = { .report = REPORT_OPTIONS_DEFAULT };
@@ -283,6 +320,8 @@ static struct error *run(struct invocation *call)
 	}
 	if (settings.stats || settings.dump)
 		return show_records(call, &settings, session);
+	if (wants_browser(call, &settings, session))
+		return browse(call, &settings, session);
 	return show_report(call, &settings, session);
 }
 

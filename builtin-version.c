@@ -18,7 +18,7 @@ static const struct feature {
 	{ "libnuma", "HAVE_LIBNUMA_SUPPORT", false },
 	{ "libperl", "HAVE_LIBPERL_SUPPORT", false },
 	{ "libpython", "HAVE_LIBPYTHON_SUPPORT", false },
-	{ "libslang", "HAVE_SLANG_SUPPORT", false },
+	{ "libslang", "HAVE_SLANG_SUPPORT", true },
 	{ "libcrypto", "HAVE_LIBCRYPTO_SUPPORT", false },
 	{ "libunwind", "HAVE_LIBUNWIND_SUPPORT", false },
 	{ "libdw-dwarf-unwind", "HAVE_DWARF_SUPPORT", true },

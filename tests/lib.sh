@@ -94,3 +94,24 @@ assert_stacks() {
 	[[ -s callers ]] || fail "no samples in $1"
 	! grep -Evx -- "$2" callers || fail "those callers of $1 are not /$2/"
 }
+
+# Screens. open_screen COMMAND runs a shell command in a terminal of 80 by 24, in tmux.
+
+in_tmux() { tmux -S "$HOME/.tmux-socket" -f /dev/null -u "$@"; }
+
+open_screen() {
+	need_program tmux
+	trap 'in_tmux kill-server 2>/dev/null; kill $(jobs -p) 2>/dev/null || true' EXIT
+	in_tmux new-session -d -x 80 -y 24 "LC_ALL=C.UTF-8 PS1='$ ' PATH='$BUILD:$PATH' bash --norc"
+	in_tmux send-keys -l "$1"
+	press Enter
+}
+
+# press KEY...: each is a name that tmux knows, or else text.
+press() { in_tmux send-keys "$@"; }
+
+screen_has() { in_tmux capture-pane -p >screen && grep -Eq -- "$1" screen; }
+screen_lacks() { ! screen_has "$1"; }
+# These two wait, and leave the screen in the file "screen".
+expect() { (wait_until screen_has "$1") || fail "the screen is: $(<screen)"; }
+expect_no() { (wait_until screen_lacks "$1") || fail "the screen is: $(<screen)"; }

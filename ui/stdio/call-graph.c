@@ -7,8 +7,6 @@
 
 #define MARGIN_WIDTH 12
 #define LEVEL_WIDTH 10
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
 
 void percent_print(struct output *out, double percent, int width)
 {
@@ -19,29 +17,11 @@ void percent_print(struct output *out, double percent, int width)
 		output_color(out, COLOR_NONE);
 }
 
-static void print_line(struct call_graph_printer *printer, const struct site *site)
-{
-	const struct histogram *histogram = printer->tree.histogram;
-	AUTO(output_release) struct output text = { 0 };
-
-	site_print_line(&text, &histogram->paths->sites, site,
-			histogram->options->style.whole_source_paths);
-	output_char(printer->out, ' ');
-	escape_terminal(printer->out, output_text(&text));
-}
-
 static void print_site(struct call_graph_printer *printer, site_id id)
 {
-	const struct site *site = site_at(&printer->tree.histogram->paths->sites, id);
-
-	if (site->symbol)
-		escape_terminal(printer->out, site_name(site));
-	else
-		output_printf(printer->out, "%#llx", site->position);
-	if (printer->style->key != GRAIN_FUNCTION && (site->symbol || site->line != LINE_NONE))
-		print_line(printer, site);
-	if (site->inlined)
-		output_string(printer->out, " (inlined)");
+	output_clear(&printer->label);
+	call_site_label(&printer->label, printer->tree.histogram, printer->style, id);
+	escape_terminal(printer->out, output_text(&printer->label));
 }
 
 /* One site of a node, to the end of its line. */
@@ -253,4 +233,5 @@ void call_graph_printer_release(struct call_graph_printer *printer)
 {
 	call_tree_release(&printer->tree);
 	output_release(&printer->margin);
+	output_release(&printer->label);
 }

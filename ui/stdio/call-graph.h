@@ -4,6 +4,9 @@
 #include "util/profile/call-graph-style.h"
 #include "util/profile/call-tree.h"
 
+#define HOT_PERCENT 5.0
+#define WARM_PERCENT 0.5
+
 /* Start it with the first four fields; it then serves every row of the tree's histogram. */
 struct call_graph_printer {
 	struct output *out;
@@ -13,6 +16,7 @@ struct call_graph_printer {
 	struct call_tree tree;
 	/* What stands to the left of the level being printed. */
 	struct output margin;
+	struct output label;
 };
 
 void call_graph_print(struct call_graph_printer *printer, const struct row *row);

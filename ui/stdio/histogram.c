@@ -66,15 +66,6 @@ static int natural_width(struct table *table, const struct table_column *column)
 	return MAX((int)width, column->column.key->width);
 }
 
-static const char *heading_of(const struct columns *columns, struct column column)
-{
-	if (column.key)
-		return column.key->heading;
-	if (!strcmp(column.metric->name, "overhead") && columns_have(columns, "overhead_children"))
-		return "Self";
-	return column.metric->heading;
-}
-
 static void lay_out(struct table *table)
 {
 	const struct columns *columns = table->histogram->options->columns;
@@ -85,7 +76,7 @@ static void lay_out(struct table *table)
 
 		if (string_list_contains(&table->style->omitted_keys, column_name(column.column)))
 			continue;
-		column.heading = heading_of(columns, column.column);
+		column.heading = column_heading(columns, column.column);
 		column.width = i < widths->count && widths->items[i]
 				       ? (int)widths->items[i]
 				       : natural_width(table, &column);
@@ -141,7 +132,7 @@ static void print_figures(struct table *table, const struct table_column *column
 
 	for (size_t member = 0; member < histogram->event_count; member++) {
 		u64 figure = row->figures[member][metric->figure];
-		double percent = percent_of(figure, histogram->totals[member].period);
+		double percent = row_percent(histogram, row, member, metric->figure);
 		int length = metric->is_share ? snprintf(NULL, 0, "%.2f%%", percent)
 					      : snprintf(NULL, 0, "%llu", figure);
 

@@ -60,7 +60,8 @@ static void print_event_names(struct output *out, const struct histogram *histog
 }
 
 /* `times` is what --time was given, or NULL. */
-static void print_title(struct output *out, const struct histogram *histogram, const char *times)
+void histogram_print_totals(struct output *out, const struct histogram *histogram,
+			    const char *between)
 {
 	struct tally total = { 0 };
 	const char *unit = " KMG";
@@ -69,11 +70,20 @@ static void print_title(struct output *out, const struct histogram *histogram, c
 		tally_add(&total, histogram->totals[i]);
 	for (; total.samples > 1000 && unit[1]; unit++)
 		total.samples /= 1000;
-	output_printf(out, "# Samples: %llu%c of ", total.samples, *unit);
+	output_printf(out, "Samples: %llu%c of ", total.samples, *unit);
 	print_event_names(out, histogram);
-	if (times && strchr(times, '%'))
-		output_printf(out, " (time slices: %s)", times);
-	output_printf(out, "\n# Event count (approx.): %llu\n#\n", total.period);
+	output_printf(out, "%sEvent count (approx.): %llu", between, total.period);
+}
+
+static void print_title(struct output *out, const struct histogram *histogram, const char *times)
+{
+	AUTO_FREE char *between = times && strchr(times, '%')
+					  ? xasprintf(" (time slices: %s)\n# ", times)
+					  : xstrdup("\n# ");
+
+	output_string(out, "# ");
+	histogram_print_totals(out, histogram, between);
+	output_string(out, "\n#\n");
 }
 
 static void print_thread_counts(struct output *out, const struct report *report)

@@ -6,3 +6,6 @@
 
 /* Names the keys that the filter fixes to one value, and takes their columns out of `style`. */
 void report_print(struct output *out, const struct report *report, struct table_style *style);
+/* Its samples and events, then `between`, then the sum of their periods. */
+void histogram_print_totals(struct output *out, const struct histogram *histogram,
+			    const char *between);

@@ -3,6 +3,8 @@
 #include "util/base/message.h"
 #include "util/event/tracing-data.h"
 
+#define RECORDS_BETWEEN_PROGRESS 1024
+
 struct error *session_options_configure(struct session_options *options,
 					const struct config *config)
 {
@@ -166,14 +168,26 @@ static struct error *take(struct session *session, const struct consumer *consum
 	return deliver(session, consumer, record, &record->sample);
 }
 
+static void show_progress(const struct session *session, const struct record *record)
+{
+	const struct file_section *data = &reader_header(session->reader)->data;
+
+	if (session->progress.show)
+		session->progress.show(
+			session->progress.state,
+			data->size ? (double)(record->offset - data->offset) / data->size : -1);
+}
+
 static struct error *take_all(struct session *session, const struct consumer *consumer)
 {
-	for (;;) {
+	for (u64 count = 1;; count++) {
 		const struct record *record = NULL;
 
 		TRY(reader_next(session->reader, &record));
 		if (!record)
 			return NULL;
+		if (unlikely(count % RECORDS_BETWEEN_PROGRESS == 0))
+			show_progress(session, record);
 		TRY(take(session, consumer, record));
 	}
 }

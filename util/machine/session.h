@@ -54,10 +54,18 @@ struct consumer {
 	bool wants_filtered;
 };
 
+/* Told now and then how much has been read: from 0 to 1, or below 0 if the end is not known. */
+struct progress {
+	void (*show)(void *state, double fraction);
+	void *state;
+};
+
 struct session {
 	struct reader *reader;
 	struct machine *machine;
 	struct selection selection;
+	/* The command may set it. */
+	struct progress progress;
 	/* So far: the samples read, and those that the kernel could not deliver. */
 	u64 samples;
 	u64 lost_samples;

@@ -35,6 +35,24 @@ site_id call_node_site(const struct call_tree *tree, const struct call_node *nod
 	return shown_site(tree, node->sites[index * stride_of(tree)]);
 }
 
+void call_site_label(struct output *out, const struct histogram *histogram,
+		     const struct call_graph_style *style, site_id id)
+{
+	const struct site_table *sites = &histogram->paths->sites;
+	const struct site *site = site_at(sites, id);
+
+	if (site->symbol)
+		output_string(out, site_name(site));
+	else
+		output_printf(out, "%#llx", site->position);
+	if (style->key != GRAIN_FUNCTION && (site->symbol || site->line != LINE_NONE)) {
+		output_char(out, ' ');
+		site_print_line(out, sites, site, histogram->options->style.whole_source_paths);
+	}
+	if (site->inlined)
+		output_string(out, " (inlined)");
+}
+
 struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 {
 	const struct path_set *paths = tree->histogram->paths;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/profile/call-graph-style.h"
 #include "util/profile/histogram.h"
 
 struct call_node {
@@ -40,6 +41,10 @@ void call_tree_expand(struct call_tree *tree, struct call_node *node);
 void call_tree_release(struct call_tree *tree);
 
 site_id call_node_site(const struct call_tree *tree, const struct call_node *node, u32 index);
+
+/* How a site reads in a call chain. Not escaped. */
+void call_site_label(struct output *out, const struct histogram *histogram,
+		     const struct call_graph_style *style, site_id id);
 
 /* A whole chain of a row, as the flat and folded forms list them. */
 struct flat_chain {

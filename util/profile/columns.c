@@ -145,3 +145,12 @@ bool columns_have(const struct columns *columns, const char *name)
 {
 	return contains(&columns->shown, name);
 }
+
+const char *column_heading(const struct columns *columns, struct column column)
+{
+	if (column.key)
+		return column.key->heading;
+	if (!strcmp(column.metric->name, "overhead") && columns_have(columns, "overhead_children"))
+		return "Self";
+	return column.metric->heading;
+}

@@ -57,6 +57,7 @@ void columns_release(struct columns *columns);
 /* What a profile must keep to fill them. */
 u32 columns_traits(const struct columns *columns);
 bool columns_have(const struct columns *columns, const char *name);
+const char *column_heading(const struct columns *columns, struct column column);
 
 static inline const char *column_name(struct column column)
 {

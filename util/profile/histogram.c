@@ -56,7 +56,11 @@ static bool is_selected(const struct histogram *histogram, site_id id)
 {
 	const struct site *site = site_at(&histogram->paths->sites, id);
 	const char *substring = histogram->options->symbol_substring;
+	const struct zoom *zoom = &histogram->options->zoom;
 
+	if ((zoom->object && site->object != zoom->object) ||
+	    (zoom->kernel && site->cpu_mode != PERF_RECORD_MISC_KERNEL))
+		return false;
 	return (site->selected || histogram->options->prefiltered) &&
 	       (!substring || (site->symbol && strstr(site_name(site), substring)));
 }
@@ -172,6 +176,24 @@ static bool count_path(struct builder *builder, u32 index, size_t member)
 	return counted;
 }
 
+static bool takes_path(const struct histogram *histogram, const struct event *event,
+		       const struct path *path)
+{
+	const struct sample_context *context =
+		profile_context(histogram->paths->profile, path->context);
+	const struct zoom *zoom = &histogram->options->zoom;
+
+	return context->event == event->index &&
+	       (!histogram->options->exclude_other || path->parent != ID_NONE) &&
+	       (zoom->by == ZOOM_ANY_TASK ||
+		zoom->task == (zoom->by == ZOOM_THREAD ? context->tid : (s32)context->comm));
+}
+
+bool histogram_has_path(const struct histogram *histogram, const struct path *path)
+{
+	return histogram->event_count && takes_path(histogram, histogram->events[0], path);
+}
+
 static void count_event(struct builder *builder, size_t member)
 {
 	struct histogram *histogram = builder->histogram;
@@ -182,10 +204,7 @@ static void count_event(struct builder *builder, size_t member)
 	for (u32 i = 0; i < set->paths.count; i++) {
 		const struct path *path = &set->paths.items[i];
 
-		if (profile_context(set->profile, path->context)->event != event->index ||
-		    (histogram->options->exclude_other && path->parent == ID_NONE))
-			continue;
-		if (count_path(builder, i, member))
+		if (takes_path(histogram, event, path) && count_path(builder, i, member))
 			tally_add(&counted, path->tally);
 	}
 	histogram->totals[member] =

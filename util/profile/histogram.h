@@ -3,6 +3,19 @@
 
 #include "util/profile/columns.h"
 
+/* What a reader has narrowed a histogram to. A zeroed zoom narrows nothing. */
+struct zoom {
+	enum {
+		ZOOM_ANY_TASK,
+		ZOOM_THREAD,
+		ZOOM_COMM
+	} by;
+	/* The tid, or the id of the name. */
+	s32 task;
+	const struct object *object;
+	bool kernel;
+};
+
 struct histogram_options {
 	const struct columns *columns;
 	struct label_style style;
@@ -18,6 +31,7 @@ struct histogram_options {
 	bool exclude_other;
 	/* Only functions whose name holds this. May be NULL. */
 	const char *symbol_substring;
+	struct zoom zoom;
 };
 
 /* A path's call chain from `start` on, which is an index into it, in the histogram's direction. */
@@ -55,6 +69,8 @@ void histogram_init(struct histogram *histogram, const struct path_set *paths,
 		    struct event *const *events, size_t event_count,
 		    const struct histogram_options *options);
 void histogram_release(struct histogram *histogram);
+/* Whether a path is of its first event, and of the tasks that it is zoomed to. */
+bool histogram_has_path(const struct histogram *histogram, const struct path *path);
 /* Puts items that each start with a struct row in the histogram's order. */
 void histogram_sort(const struct histogram *histogram, void *items, size_t count, size_t size);
 
@@ -67,4 +83,11 @@ static inline u64 row_weight(const struct row *row)
 static inline double percent_of(u64 part, u64 whole)
 {
 	return whole ? 100.0 * part / whole : 0;
+}
+
+/* One of a row's figures, as a share of its event's total. */
+static inline double row_percent(const struct histogram *histogram, const struct row *row,
+				 size_t member, enum figure figure)
+{
+	return percent_of(row->figures[member][figure], histogram->totals[member].period);
 }

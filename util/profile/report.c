@@ -139,7 +139,7 @@ static void explain_missing_traits(const struct report *report, const struct eve
 	const struct report_options *options = report->options;
 
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
-		if ((report->profile.traits & needs[i].trait) &&
+		if ((columns_traits(&report->columns) & needs[i].trait) &&
 		    !any_samples(events, needs[i].field))
 			message_note("the samples have no %s to sort by; record with %s",
 				     needs[i].what, needs[i].flag);
@@ -203,20 +203,11 @@ static struct error *choose_paths(struct report *report)
 	return NULL;
 }
 
-struct error *report_init(struct report *report, struct session *session,
-			  const struct report_options *options)
+static void choose_histogram_options(struct report *report, const struct event_list *events)
 {
-	const struct event_list *events = reader_events(session->reader);
+	const struct report_options *options = report->options;
 	enum call_graph_order order = options->call_graph.order;
 
-	*report = (struct report){ .options = options, .session = session };
-	report->branch_view = choose_branch_view(options, events);
-	report->branches = (struct branch_profile){ .profile = &report->profile,
-						    .named_only = options->hide_unresolved };
-	TRY(choose_columns(report, events));
-	TRY(check_branches(report, events));
-	TRY(check_recording(report, events));
-	TRY(choose_paths(report));
 	report->histogram_options = (struct histogram_options){
 		.columns = &report->columns,
 		.style = options->labels,
@@ -228,12 +219,30 @@ struct error *report_init(struct report *report, struct session *session,
 		.prefiltered = report->branch_view == BRANCHES_AS_ROWS,
 		.exclude_other = options->exclude_other,
 		.symbol_substring = options->symbol_substring,
+		.zoom = options->zoom,
 	};
+}
+
+struct error *report_init(struct report *report, struct session *session,
+			  const struct report_options *options)
+{
+	const struct event_list *events = reader_events(session->reader);
+
+	*report = (struct report){ .options = options, .session = session };
+	report->branch_view = choose_branch_view(options, events);
+	report->branches = (struct branch_profile){ .profile = &report->profile,
+						    .named_only = options->hide_unresolved };
+	TRY(choose_columns(report, events));
+	TRY(check_branches(report, events));
+	TRY(check_recording(report, events));
+	TRY(choose_paths(report));
+	choose_histogram_options(report, events);
 
 	bool needs_stacks = report->histogram_options.keep_chains || options->ignore_callees;
 
 	profile_init(&report->profile, session,
-		     columns_traits(&report->columns) | (needs_stacks ? TRAIT_STACK : 0),
+		     columns_traits(&report->columns) | options->spare_traits |
+			     (needs_stacks ? TRAIT_STACK : 0),
 		     options->time_quantum);
 	explain_missing_traits(report, events);
 	if (report->branch_view == BRANCHES_AS_ROWS)
@@ -288,7 +297,6 @@ static void build_histograms(struct report *report)
 {
 	const struct event_list *events = reader_events(report->session->reader);
 
-	path_set_init(&report->paths, &report->profile, &report->path_options);
 	for (size_t first = 0, count; first < events->count; first += count) {
 		u64 samples = 0;
 
@@ -299,6 +307,45 @@ static void build_histograms(struct report *report)
 			histogram_init(vector_add(&report->histograms), &report->paths,
 				       &events->items[first], count, &report->histogram_options);
 	}
+}
+
+static void release_histograms(struct report *report)
+{
+	vector_for_each (histogram, &report->histograms)
+		histogram_release(histogram);
+	vector_release(&report->histograms);
+}
+
+void report_refresh(struct report *report)
+{
+	release_histograms(report);
+	path_set_release(&report->paths);
+	path_set_init(&report->paths, &report->profile, &report->path_options);
+	build_histograms(report);
+}
+
+struct error *report_rearrange(struct report *report)
+{
+	const struct event_list *events = reader_events(report->session->reader);
+
+	release_histograms(report);
+	columns_release(&report->columns);
+	TRY(choose_columns(report, events));
+
+	/* Lines are worked out from frames, so they alone need not have been kept. */
+	u32 lacking = columns_traits(&report->columns) & ~report->profile.traits;
+
+	if ((lacking & ~TRAIT_LINE) ||
+	    (columns_have(&report->columns, "parent") && !report->path_options.parent))
+		return error_new(
+			"those keys need what was not kept of the samples; start again with -s");
+	choose_histogram_options(report, events);
+	report->profile.traits |= lacking;
+	if (lacking)
+		report_refresh(report);
+	else
+		build_histograms(report);
+	return NULL;
 }
 
 static void explain_emptiness(const struct report *report)
@@ -333,7 +380,7 @@ struct error *report_read(struct report *report)
 	struct error *error = session_run(report->session, &consumer);
 
 	profile_warn_of_stacks(&report->profile);
-	build_histograms(report);
+	report_refresh(report);
 	if (!error)
 		explain_emptiness(report);
 	return error;
@@ -341,9 +388,7 @@ struct error *report_read(struct report *report)
 
 void report_release(struct report *report)
 {
-	vector_for_each (histogram, &report->histograms)
-		histogram_release(histogram);
-	vector_release(&report->histograms);
+	release_histograms(report);
 	thread_counts_release(&report->thread_counts);
 	path_set_release(&report->paths);
 	branch_profile_release(&report->branches);

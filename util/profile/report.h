@@ -34,6 +34,9 @@ struct report_options {
 	const char *ignore_callees;
 	const char *symbol_substring;
 	struct label_style labels;
+	struct zoom zoom;
+	/* What the profile is to keep although no column needs it yet. */
+	u32 spare_traits;
 };
 
 #define REPORT_OPTIONS_DEFAULT                                                                   \
@@ -67,4 +70,8 @@ struct error *report_init(struct report *report, struct session *session,
 			  const struct report_options *options) MUST_CHECK;
 /* Reads the recording. After an error the histograms hold what could be read. */
 struct error *report_read(struct report *report) MUST_CHECK;
+/* Makes the histograms anew from a profile that has changed. */
+void report_refresh(struct report *report);
+/* The same after the columns, order, labels or zoom of its options have. It may then be empty. */
+struct error *report_rearrange(struct report *report) MUST_CHECK;
 void report_release(struct report *report);

@@ -1,0 +1,203 @@
+# shellcheck shell=bash
+
+# browse [REPORT FLAG...]
+browse() {
+	need_perf_events
+	build_workload two-callers
+	perf record -q -e page-faults:u,minor-faults:u -c 1 --call-graph dwarf,2048 ./two-callers
+	open_screen "perf report -n --no-children $*"
+	expect "Samples: .* of event 'page-faults:u'"
+}
+
+expect_sane_terminal() {
+	# shellcheck disable=SC2016
+	press 'echo "status $?" $(stty -a | grep -Eow -- "-?(icanon|echo)")' Enter
+	expect "^status $1 icanon echo$"
+	assert_equal "$(in_tmux display -p '#{alternate_on} #{cursor_flag}')" '0 1'
+}
+
+test_rows_have_the_figures_of_the_workload_and_fit_80_columns() {
+	browse
+	expect '^\+ +[0-9.]+% +900 +two-callers +two-callers +\[\.\] touch$'
+	press q
+	expect_sane_terminal 0
+}
+
+test_rows_unfold_into_callers_and_fold_again() {
+	browse -g count
+	press +
+	expect '^ +\+ 600 heavy$'
+	expect '^ +\+ 300 light$'
+	assert_lacks screen main
+	press Down Down Enter
+	expect '^ +main$'
+	press C
+	expect_no heavy
+	press E
+	expect '^ +_start$'
+}
+
+test_chains_reverse_without_a_new_reading() {
+	browse -g count
+	rm perf.data
+	press r e
+	expect '^ +- 900 _start$'
+}
+
+test_the_pane_names_callers_and_callees() {
+	browse --children -S main
+	press p
+	expect 'Callers of main +Callees'
+	expect '% heavy$'
+	assert_equal "$(grep -Eo '% (heavy|light|a_name)' screen | xargs)" '% heavy % light % a_name'
+}
+
+test_sort_keys_change_and_a_wrong_one_is_explained() {
+	browse
+	press s C-u dso Enter
+	expect 'Samples +Shared Object$'
+	expect '100[0-9] +two-callers$'
+	press s C-u symbl Enter
+	expect "did you mean 'symbol'"
+	expect '100[0-9] +two-callers$'
+	press s C-u time Enter
+	expect 'start again with -s'
+}
+
+test_zooms_and_filters_narrow_and_escape_undoes_them() {
+	browse
+	expect 'ld-linux|libc'
+	press d
+	expect '^Object: two-callers'
+	assert_lacks screen 'ld-linux|libc'
+	press t
+	expect '^Command: two-callers, Object'
+	assert_lacks screen a_name
+	press / nothing Enter
+	expect_no touch
+	press Escape
+	expect touch
+	press k
+	expect 'Kernel only'
+	assert_lacks screen touch
+}
+
+test_the_menu_acts_on_the_selected_row() {
+	browse
+	press Enter
+	expect 'Zoom into two-callers'
+	while screen_has 'Zoom into two-callers' && ! in_tmux capture-pane -pe | grep -q $'\033\\[4[0-9]mZoom into two'; do
+		press Down
+		sleep 0.1
+	done
+	press Enter
+	expect '^Object: two-callers'
+}
+
+test_tab_goes_between_events() {
+	browse
+	press Tab
+	expect "of event 'minor-faults:u'"
+	press BTab
+	expect "of event 'page-faults:u'"
+}
+
+test_a_limit_hides_small_rows_and_p_prints_the_rest() {
+	browse
+	press L 50 Enter P
+	expect 'Saved as perf.hist.0'
+	assert_equal "$(wc -l <perf.hist.0)" 3
+	assert_matches perf.hist.0 ' 900 .* touch$'
+	press P
+	expect 'Saved as perf.hist.1'
+}
+
+test_wide_and_hostile_names_keep_their_columns_and_long_ones_scroll() {
+	browse
+	expect ' 100 +工作\\x1b\[2J  +two-callers'
+	assert_lacks screen very_end
+	press Right Right Right Right Right
+	expect 'until_its_very_end$'
+}
+
+test_the_flame_graph_has_boxes_in_proportion_and_zooms() {
+	browse
+	press g
+	expect '\|heavy +\|light'
+	assert_between "$(awk '/^\|heavy/ { print index($0, "|light") }' screen)" 42 49
+	press / nothing Enter
+	until screen_has '600 samples: heavy'; do
+		press Down
+		sleep 0.1
+		! screen_has 'samples: touch' || press Up
+	done
+	press Right
+	expect '300 samples: light'
+	press Enter
+	expect_no heavy
+	press r
+	expect '^\|touch'
+}
+
+test_help_the_header_and_verbose_names() {
+	browse
+	press '?'
+	expect '^E +unfold everything'
+	press q i
+	expect "os release : $(uname -r)"
+	press q V
+	expect "${PWD:0:20}"
+}
+
+test_a_new_size_is_used() {
+	browse
+	in_tmux resize-window -x 200 -y 10
+	expect very_end
+	assert_equal "$(sed -n '10s/ .*//p' screen)" '?:'
+	in_tmux resize-window -x 5 -y 2
+	press g q p Enter q
+	in_tmux resize-window -x 80 -y 24
+	expect 'Callers of touch'
+}
+
+test_without_colour_the_selection_is_reversed() {
+	export NO_COLOR=1
+	browse
+	in_tmux capture-pane -pe >styled
+	assert_lacks styled $'\033\\[(3|4)[0-7]m'
+	assert_matches styled $'\033\\[(0;)?7m.*touch'
+}
+
+test_signals_and_suspension_leave_the_terminal_sane() {
+	browse
+	press C-z
+	expect Stopped
+	expect_sane_terminal '14[0-9]'
+	press fg Enter
+	expect touch
+	press C-c
+	expect_no touch
+	expect_sane_terminal 130
+	press 'clear; bash -c "echo \$\$ >pid; exec perf report"' Enter
+	expect Samples:
+	kill -TERM "$(<pid)"
+	expect_no Samples:
+	expect_sane_terminal 143
+}
+
+test_warnings_show_in_the_browser_and_after_it() {
+	need_perf_events
+	build_workload two-callers
+	perf record -q -N -e page-faults:u -c 1 ./two-callers
+	rm two-callers
+	open_screen 'perf report'
+	expect 'read all\] warning: no names for two-callers'
+	press q
+	expect '^perf report: warning: no names for two-callers'
+}
+
+test_the_browser_is_refused_without_a_terminal() {
+	need_perf_events
+	perf record -q -e cpu-clock:u true
+	assert_refused 'use --stdio' report --tui
+}

@@ -1,0 +1,37 @@
+/* What the files of the browser share: browser.c draws, and browser-keys.c acts. */
+#pragma once
+
+#include "ui/tui/browser.h"
+#include "util/profile/neighbours.h"
+#include "util/profile/outline.h"
+
+struct browser {
+	struct view view;
+	struct report *report;
+	struct report_options *options;
+	double percent_limit;
+	/* Among the report's histograms. */
+	size_t event;
+	struct outline outline;
+	/* By shown column. */
+	VECTOR(int) widths;
+	/* The selected line and its row, as last drawn. Unlike the line, these outlast an update.
+	 */
+	u64 selected_key;
+	u64 selected_row_key;
+	/* Those of `pane_site`, which is ID_NONE if they have to be found again. */
+	struct neighbours neighbours;
+	site_id pane_site;
+	/* What the user typed, which `options` point to. */
+	char *sort;
+	char *filter;
+};
+
+extern const struct binding browser_bindings[];
+
+/* NULL while there are no samples. */
+const struct histogram *browser_histogram(const struct browser *browser);
+/* NULL while there are no lines. */
+const struct outline_line *browser_selection(struct browser *browser);
+/* Takes up the report's new histograms, and finds the selected line in them. */
+void browser_reload(struct browser *browser);

@@ -1,0 +1,12 @@
+/* Short exchanges with the user, over a view. A live source waits meanwhile. */
+#pragma once
+
+#include "ui/tui/view.h"
+#include "util/base/text.h"
+
+/* Lines of text to read, wrapped to the screen. */
+enum reaction dialog_show(struct tui *tui, const char *title, const char *text);
+/* The index of the item chosen, or -1. */
+int dialog_choose(struct view *behind, const struct string_list *items);
+/* A line of text, which the caller frees; or NULL if the user gave up. */
+char *dialog_ask(struct view *behind, const char *question, const char *initial);

@@ -1,0 +1,274 @@
+#include "ui/tui/view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "ui/tui/common-keys.h"
+#include "util/base/file.h"
+#include "util/capture/clock.h"
+
+#define PROGRESS_INTERVAL (100 * NSEC_PER_MSEC)
+#define PROGRESS_WIDTH 40
+#define MOST_SAVED_FILES 1000
+
+struct error *tui_open(struct tui *tui, bool color)
+{
+	TRY(terminal_open());
+	styles_define(color);
+	tui->is_open = true;
+	tui->next_progress = clock_now() + PROGRESS_INTERVAL;
+	return NULL;
+}
+
+void tui_release(struct tui *tui)
+{
+	if (tui->is_open)
+		terminal_close();
+	tui->is_open = false;
+	output_release(&tui->status);
+}
+
+void tui_say(struct tui *tui, const char *format, ...)
+{
+	va_list arguments;
+
+	output_clear(&tui->status);
+	va_start(arguments, format);
+	output_vprintf(&tui->status, format, arguments);
+	va_end(arguments);
+}
+
+bool tui_accept(struct tui *tui, struct error *error)
+{
+	if (error)
+		tui_say(tui, "%s", error->message);
+	return succeeded(error);
+}
+
+void tui_show_progress(void *state, double fraction)
+{
+	struct tui *tui = state;
+
+	if (clock_now() < tui->next_progress)
+		return;
+	tui->next_progress = clock_now() + PROGRESS_INTERVAL;
+	terminal_catch_up();
+
+	struct pen pen = { .row = screen_height() / 2,
+			   .column = MAX(screen_width() / 2 - PROGRESS_WIDTH / 2 - 8, 0) };
+	int done = MIN(fraction, 1) * PROGRESS_WIDTH;
+
+	screen_clear();
+	pen_write(&pen, STYLE_PLAIN, "Reading ");
+	if (fraction >= 0) {
+		pen_fit(&pen, STYLE_SELECTED, "", done);
+		pen_fit(&pen, STYLE_BAR, "", PROGRESS_WIDTH - done);
+		pen_printf(&pen, STYLE_PLAIN, " %3.0f%%", 100 * fraction);
+	}
+	screen_show();
+}
+
+static int body_top(const struct view *view)
+{
+	return view->type->draw_heading ? 2 : 1;
+}
+
+int view_page_height(const struct view *view)
+{
+	int height = MAX(screen_height() - body_top(view) - 1, 1);
+
+	return view->shows_pane ? height - height * 2 / 5 : height;
+}
+
+static void settle_position(struct view *view)
+{
+	size_t page = view_page_height(view);
+
+	if (view->type->reach)
+		view->type->reach(view, MIN(view->selected, SIZE_MAX - page) + page);
+
+	size_t last_top = view->count > page ? view->count - page : 0;
+
+	view->selected =
+		MIN(view->selected, view->has_no_cursor ? last_top : MAX(view->count, 1) - 1);
+	if (view->has_no_cursor || view->selected < view->top)
+		view->top = view->selected;
+	else if (view->selected >= view->top + page)
+		view->top = view->selected - page + 1;
+	view->top = MIN(view->top, last_top);
+}
+
+void view_jump(struct view *view, size_t index)
+{
+	size_t page = view_page_height(view);
+
+	view->selected = index;
+	if (index < view->top || index >= view->top + page)
+		view->top = index - MIN(index, page / 2);
+}
+
+static void write_title(struct view *view, struct pen *pen)
+{
+	AUTO(output_release) struct output title = { 0 };
+	const struct tui *tui = view->tui;
+
+	if (tui->is_frozen)
+		output_string(&title, "[frozen] ");
+	view->type->title(view, &title);
+	if (tui->live && view->type->refresh)
+		tui->live->describe(tui->live->state, &title);
+	pen_write(pen, STYLE_PLAIN, output_text(&title));
+	pen_finish(pen);
+}
+
+/* A warning that is kept back until the end would come too late. */
+static void announce_messages(struct tui *tui)
+{
+	AUTO_FREE char *messages = terminal_messages();
+	char *news = messages + tui->messages_seen;
+
+	if (!*news || tui->status.size)
+		return;
+	tui->messages_seen += strlen(news);
+	news[strcspn(news, "\n")] = '\0';
+	tui_say(tui, "[l: read all] %s", strchr(news, ':') ? strchr(news, ':') + 2 : news);
+}
+
+static void draw_status(struct view *view)
+{
+	struct tui *tui = view->tui;
+	struct pen pen = { .row = screen_height() - 1, .ground = STYLE_BAR };
+
+	announce_messages(tui);
+	if (tui->status.size)
+		pen_write(&pen, STYLE_PLAIN, output_text(&tui->status));
+	else
+		pen_printf(&pen, STYLE_PLAIN, "?: help  q: back  %s",
+			   view->type->hint ? view->type->hint : "");
+	pen_finish(&pen);
+}
+
+static int draw_list(struct view *view)
+{
+	int page = view_page_height(view);
+
+	settle_position(view);
+	for (size_t index = view->top; index < MIN(view->count, view->top + page); index++) {
+		bool is_selected = index == view->selected && !view->has_no_cursor;
+		struct pen pen = {
+			.row = body_top(view) + (int)(index - view->top),
+			.column = -view->shift,
+			.ground = is_selected ? STYLE_SELECTED : STYLE_PLAIN,
+		};
+
+		view->type->draw_line(view, index, &pen);
+		pen_finish(&pen);
+	}
+	return page;
+}
+
+void view_draw(struct view *view)
+{
+	const struct view_type *type = view->type;
+	int top = body_top(view);
+
+	terminal_catch_up();
+	screen_clear();
+	if (type->draw_line)
+		top += draw_list(view);
+	if (type->draw_area && (view->shows_pane || !type->draw_line))
+		type->draw_area(view, top, screen_height() - 1 - top);
+	write_title(view, &(struct pen){ .ground = STYLE_BAR });
+	if (type->draw_heading) {
+		struct pen pen = { .row = 1, .column = -view->shift, .ground = STYLE_HEADING };
+
+		type->draw_heading(view, &pen);
+		pen_finish(&pen);
+	}
+	draw_status(view);
+}
+
+static void write_all(struct view *view, struct output *out)
+{
+	if (view->type->reach)
+		view->type->reach(view, SIZE_MAX);
+	write_title(view, &(struct pen){ .text = out });
+	if (view->type->draw_heading) {
+		view->type->draw_heading(view, &(struct pen){ .text = out });
+		output_char(out, '\n');
+	}
+	for (size_t index = 0; index < view->count; index++) {
+		view->type->draw_line(view, index, &(struct pen){ .text = out });
+		output_char(out, '\n');
+	}
+}
+
+void view_save(struct view *view, const char *prefix)
+{
+	for (int number = 0;; number++) {
+		AUTO_FREE char *path = xasprintf("%s.%d", prefix, number);
+		AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		AUTO(output_release) struct output out = output_to_fd(fd);
+
+		if (fd < 0 && errno == EEXIST && number < MOST_SAVED_FILES)
+			continue;
+		if (fd < 0) {
+			tui_accept(view->tui, error_errno(errno, "cannot create '%s'", path));
+			return;
+		}
+		write_all(view, &out);
+		if (tui_accept(view->tui, output_flush(&out)))
+			tui_say(view->tui, "Saved as %s", path);
+		return;
+	}
+}
+
+static bool is_live(const struct view *view)
+{
+	return view->tui->live && view->type->refresh && !view->tui->is_frozen;
+}
+
+/* Returns whether there is anything left to show. */
+static bool keep_up(struct view *view)
+{
+	struct tui *tui = view->tui;
+
+	if (is_live(view) && clock_now() >= tui->next_update) {
+		if (!tui->live->update(tui->live->state))
+			return false;
+		tui->version++;
+		tui->next_update = clock_now() + tui->live->interval_ms * NSEC_PER_MSEC;
+	}
+	if (view->version != tui->version && view->type->refresh)
+		view->type->refresh(view);
+	view->version = tui->version;
+	return true;
+}
+
+static int wait_for_key(const struct view *view)
+{
+	u64 now = clock_now(), due = MAX(view->tui->next_update, now);
+
+	return terminal_read_key(is_live(view) ? (int)((due - now) / NSEC_PER_MSEC) + 1 : -1);
+}
+
+enum reaction view_run(struct view *view)
+{
+	enum reaction reaction = REACTION_STAY;
+
+	view->version = view->tui->version;
+	while (reaction == REACTION_STAY) {
+		if (!keep_up(view))
+			return REACTION_QUIT;
+		view_draw(view);
+		screen_show();
+
+		int key = wait_for_key(view);
+
+		if (key == KEY_NONE)
+			continue;
+		output_clear(&view->tui->status);
+		reaction = view_take_key(view, key);
+	}
+	return reaction == REACTION_QUIT ? REACTION_QUIT : REACTION_STAY;
+}
