@@ -10,19 +10,13 @@
 #define EXIT_USAGE 129
 
 static const struct command *const commands[] = {
-	&archive_command,
-	&buildid_cache_command,
-	&buildid_list_command,
-	&config_command,
-	&evlist_command,
-	&help_command,
-	&list_command,
-	&record_command,
-	&report_command,
-	&script_command,
-	&stat_command,
-	&version_command,
-	NULL,
+	&archive_command,      &buildid_cache_command,
+	&buildid_list_command, &config_command,
+	&evlist_command,       &help_command,
+	&inject_command,       &list_command,
+	&record_command,       &report_command,
+	&script_command,       &stat_command,
+	&version_command,      NULL,
 };
 
 /* What comes before the command's name. */

@@ -46,6 +46,7 @@ extern const struct command buildid_list_command;
 extern const struct command config_command;
 extern const struct command evlist_command;
 extern const struct command help_command;
+extern const struct command inject_command;
 extern const struct command list_command;
 extern const struct command record_command;
 extern const struct command report_command;

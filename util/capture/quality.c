@@ -5,6 +5,7 @@
 #include "util/capture/stack-method.h"
 #include "util/machine/frame-pointers.h"
 #include "util/machine/unwinder.h"
+#include "util/symbol/jit-object.h"
 #include "util/symbol/object-files.h"
 #include "util/symbol/packages.h"
 
@@ -104,6 +105,14 @@ static void blame_cuts(const struct quality *quality, struct causes *causes, fra
 		blame(causes, FLAW_NO_RULE, object, count);
 }
 
+/* A compiler may have written of its code only after the sample was judged. */
+static bool has_name(const struct frame *frame)
+{
+	return frame_symbol(frame) ||
+	       (frame->object && frame->object->kind == OBJECT_JIT &&
+		jit_dump_names(frame->object, frame->position - frame->is_return));
+}
+
 static void find_causes(const struct quality *quality, struct causes *causes)
 {
 	vector_for_each (tally, &quality->frames) {
@@ -117,7 +126,7 @@ static void find_causes(const struct quality *quality, struct causes *causes)
 			blame(causes, FLAW_NO_FRAME_POINTER, frame.object, tally->breaks);
 		causes->flawed_stacks += tally->cuts + tally->breaks;
 		causes->frames += tally->uses;
-		if (!tally->uses || (is_user ? !!frame_symbol(&frame) : quality->kernel_has_names))
+		if (!tally->uses || (is_user ? has_name(&frame) : quality->kernel_has_names))
 			continue;
 		causes->nameless_frames += tally->uses;
 		/* That the kernel hides its names has been said. */

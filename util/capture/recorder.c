@@ -30,6 +30,7 @@ struct recorder {
 	/* Records as they came, and as they are stored. */
 	struct output round;
 	struct output stored;
+	bool is_over;
 };
 
 void recorder_options_release(struct recorder_options *options)
@@ -165,9 +166,13 @@ static struct error *write_round(struct recorder *recorder)
 	output_clear(&recorder->stored);
 	for (const u8 *bytes; (bytes = sequencer_next(&recorder->sequencer));)
 		TRY(transcriber_take(&recorder->transcriber, bytes, &recorder->stored));
+	TRY(transcriber_take_waiting(&recorder->transcriber, recorder->is_over, &recorder->stored));
 	if (!recorder->stored.size)
 		return NULL;
 	TRY(writer_add(recorder->writer, recorder->stored.bytes, recorder->stored.size));
+	/* The end of a round would let readers go on without the older samples that still wait. */
+	if (waiting_samples_any(&recorder->transcriber.waiting))
+		return NULL;
 	return writer_end_round(recorder->writer);
 }
 
@@ -224,6 +229,7 @@ static struct error *write_until_over(struct recorder *recorder)
 	do
 		TRY(write_next_round(recorder, &had_round));
 	while (had_round);
+	recorder->is_over = true;
 	output_clear(&recorder->round);
 	return write_round(recorder);
 }

@@ -33,15 +33,14 @@ struct error *transcriber_init(struct transcriber *transcriber, const struct eve
 			drop_stack_copy(&(*event)->attr, options->keeps_registers);
 	}
 	TRY(machine_new(&options->symbols, features, &transcriber->machine));
-	transcriber->quality.machine = transcriber->machine;
+	transcriber->quality.machine = transcriber->waiting.machine = transcriber->machine;
 	return NULL;
 }
 
-static void take_sample(struct transcriber *transcriber, const struct record *record,
-			struct output *out)
+static void store_sample(struct transcriber *transcriber, struct thread *thread,
+			 const struct record *record, struct output *out)
 {
 	struct sample sample = record->sample;
-	struct thread *thread = machine_thread(transcriber->machine, sample.id.pid, sample.id.tid);
 
 	sample.event = transcriber->stored->items[record->event->index];
 	if (sample.event->attr.sample_type == record->event->attr.sample_type) {
@@ -53,6 +52,30 @@ static void take_sample(struct transcriber *transcriber, const struct record *re
 				sample.event->attr.sample_type & PERF_SAMPLE_REGS_USER);
 	}
 	quality_add(&transcriber->quality, thread, &sample);
+}
+
+static void take_sample(struct transcriber *transcriber, const struct record *record,
+			struct output *out)
+{
+	const struct sample_id *id = &record->sample.id;
+	struct thread *thread = machine_thread(transcriber->machine, id->pid, id->tid);
+	bool unwinds =
+		event_copies_stacks(&record->event->attr) &&
+		!event_copies_stacks(&transcriber->stored->items[record->event->index]->attr);
+
+	machine_advance(transcriber->machine, thread->process, id->time);
+	if (!unwinds || !waiting_samples_hold(&transcriber->waiting, thread, record))
+		store_sample(transcriber, thread, record, out);
+}
+
+struct error *transcriber_take_waiting(struct transcriber *transcriber, bool is_end,
+				       struct output *out)
+{
+	for (const u8 *bytes; (bytes = waiting_samples_next(&transcriber->waiting, is_end));) {
+		TRY(decoder_decode(&transcriber->decoder, bytes, 0, &transcriber->record));
+		store_sample(transcriber, &transcriber->waiting.thread, &transcriber->record, out);
+	}
+	return NULL;
 }
 
 /* Left out of the machine, the kernel's code never has its symbols read. */
@@ -80,6 +103,7 @@ struct error *transcriber_take(struct transcriber *transcriber, const u8 *bytes,
 
 void transcriber_release(struct transcriber *transcriber)
 {
+	waiting_samples_release(&transcriber->waiting);
 	quality_release(&transcriber->quality);
 	machine_free(transcriber->machine);
 	decoder_release(&transcriber->decoder);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "util/capture/quality.h"
+#include "util/capture/waiting-samples.h"
 #include "util/data/decode.h"
 
 struct transcriber {
@@ -14,6 +15,7 @@ struct transcriber {
 	struct decoder decoder;
 	struct machine *machine;
 	struct quality quality;
+	struct waiting_samples waiting;
 	/* The record in hand. */
 	struct record record;
 };
@@ -36,4 +38,7 @@ struct error *transcriber_init(struct transcriber *transcriber, const struct eve
 /* Appends the stored form of one record to `out`. */
 struct error *transcriber_take(struct transcriber *transcriber, const u8 *bytes, struct output *out)
 	MUST_CHECK;
+/* Appends the samples that waited for a JIT compiler and need do so no longer; at the end, all. */
+struct error *transcriber_take_waiting(struct transcriber *transcriber, bool is_end,
+				       struct output *out) MUST_CHECK;
 void transcriber_release(struct transcriber *transcriber);

@@ -379,6 +379,10 @@ struct error *features_decode(struct features *features, u64 feature, struct cur
 	if (feature_types[feature].code && !cursor_remaining(in))
 		return NULL;
 	features->met |= BIT(feature);
+	if (!feature_types[feature].code && cursor_remaining(in))
+		features->verbatim[feature] =
+			cursor_over(arena_copy(&features->arena, in->next, cursor_remaining(in)),
+				    cursor_remaining(in), 0, in->swapped);
 	if (feature == FEATURE_TRACING_DATA)
 		TRY(tracing_data_read(in, &features->tracing_data));
 	else if (feature_types[feature].code)
@@ -398,10 +402,13 @@ struct error *features_encode(const struct features *features, enum feature feat
 	struct coding coding = { { .out = out },
 				 (struct features *)features,
 				 (struct event_list *)events };
+	const struct cursor *verbatim = &features->verbatim[feature];
 
-	if (feature == FEATURE_TRACING_DATA)
+	if (cursor_remaining(verbatim))
+		output_bytes(out, verbatim->next, cursor_remaining(verbatim));
+	else if (feature == FEATURE_TRACING_DATA)
 		return tracing_data_write(out, events);
-	if (feature_types[feature].code)
+	else if (feature_types[feature].code)
 		feature_types[feature].code(&coding);
 	return NULL;
 }

@@ -114,6 +114,8 @@ struct features {
 	struct clock_reference clock;
 	struct compression compression;
 	struct tracing_data *tracing_data;
+	/* The bytes of those that we can write only as they were read. */
+	struct cursor verbatim[FEATURE_LIMIT];
 	/* Holds the strings. */
 	struct arena arena;
 };
@@ -134,6 +136,6 @@ const char *feature_name(enum feature feature);
  * Names and groups go onto `events`. */
 struct error *features_decode(struct features *features, u64 feature, struct cursor *in,
 			      struct event_list *events) MUST_CHECK;
-/* Appends the bytes of one feature. Tracing data is taken from the running kernel. */
+/* Appends the bytes of one feature. Tracing data that was not read is the running kernel's. */
 struct error *features_encode(const struct features *features, enum feature feature,
 			      const struct event_list *events, struct output *out) MUST_CHECK;

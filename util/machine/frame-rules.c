@@ -1,5 +1,6 @@
 #include "util/machine/frame-rules.h"
 
+#include "util/machine/jit-rules.h"
 #include "util/symbol/object-dwarf.h"
 #include "util/symbol/object-files.h"
 #include "util/unwind/cfi.h"
@@ -121,7 +122,7 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struc
 	const struct customs *customs = find_customs(rules, convention);
 
 	if (frame->object->kind == OBJECT_JIT)
-		return &customs->with_frame_record;
+		return jit_rules_find(customs, frame, &rules->arena);
 
 	struct object_cfi *cfi = open_object(rules, frame->object);
 	const struct elf_file *binary = cfi->files->binary;

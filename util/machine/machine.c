@@ -4,6 +4,7 @@
 #include "util/machine/interrupts.h"
 #include "util/machine/mapped-files.h"
 #include "util/machine/unwinder.h"
+#include "util/symbol/object-files.h"
 
 #define RECENT_ADDRESSES 65536
 
@@ -93,6 +94,17 @@ static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_r
 	}
 }
 
+/* A JIT compiler announces its dump by mapping it. */
+static void note_jit_dump(struct machine *machine, const struct record *record)
+{
+	const struct mmap_record *mapping = &record->mmap;
+
+	if (jit_dump_pid(mapping->path) > 0)
+		jit_code_add_dump(
+			&machine_thread(machine, mapping->pid, mapping->tid)->process->jit,
+			machine->files.objects, record);
+}
+
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *record)
 {
 	struct mapping mapping = mapped_files_add_ksymbol(&machine->files, record);
@@ -110,6 +122,7 @@ void machine_apply(struct machine *machine, const struct record *record)
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		apply_mmap(machine, record->misc & PERF_RECORD_MISC_CPUMODE_MASK, &record->mmap);
+		note_jit_dump(machine, record);
 		break;
 	case PERF_RECORD_COMM:
 		thread_table_rename(&machine->threads, &record->comm);
@@ -142,6 +155,12 @@ struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid)
 	return thread_table_find(&machine->threads, pid, tid);
 }
 
+void machine_advance(struct machine *machine, struct process *process, u64 time)
+{
+	if (unlikely(process->jit.feeds.count) && jit_code_advance(&process->jit, time))
+		process->layout = ++machine->threads.layout_count;
+}
+
 const char *machine_string(const struct machine *machine, u32 id)
 {
 	return string_pool_get(&machine->threads.names, id);
@@ -162,6 +181,19 @@ struct stack_table *machine_stacks(struct machine *machine)
 	return &machine->stacks;
 }
 
+/* An ELF file knows its code best, and is also what perf inject puts in a function's place. */
+static void prefer_jit_code(struct jit_code *code, u64 address, struct frame *frame)
+{
+	struct object *mapped = frame->object;
+	u64 position;
+	struct object *dump = jit_code_find(code, address - frame->is_return, &position);
+
+	if (!dump || (mapped && mapped->kind != OBJECT_JIT && object_files_of(mapped)->binary))
+		return;
+	frame->object = dump;
+	frame->position = position + frame->is_return;
+}
+
 static frame_id locate(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address,
 		       bool is_return)
 {
@@ -176,6 +208,8 @@ static frame_id locate(struct machine *machine, struct thread *thread, u8 cpu_mo
 		frame.object = mapped_files_object(&machine->files, mapping->file);
 		frame.position = address - mapping->start + mapping->position;
 	}
+	if (cpu_mode == PERF_RECORD_MISC_USER)
+		prefer_jit_code(&thread->process->jit, address, &frame);
 	return frame_intern(&machine->stacks, &frame);
 }
 

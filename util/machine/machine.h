@@ -21,6 +21,9 @@ void machine_apply(struct machine *machine, const struct record *record);
 
 /* A thread that was never announced is made up, and named ":tid". */
 struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid);
+/* Gives a process the JIT code that it had loaded by `time`, before a sample of then is resolved.
+ */
+void machine_advance(struct machine *machine, struct process *process, u64 time);
 /* The text of a thread's `comm`. */
 const char *machine_string(const struct machine *machine, u32 id);
 /* The path of the cgroup that a sample names, or NULL. */

@@ -93,6 +93,9 @@ static struct error *deliver(struct session *session, const struct consumer *con
 		return NULL;
 
 	struct thread *thread = machine_thread(session->machine, sample->id.pid, sample->id.tid);
+
+	machine_advance(session->machine, thread->process, sample->id.time);
+
 	struct resolved_sample resolved = {
 		.sample = sample,
 		.record = record,

@@ -31,6 +31,7 @@ static void leave_process(struct thread_table *table, struct process *process)
 	if (map_get(&table->processes, key_of(process->pid)) == process)
 		map_remove(&table->processes, key_of(process->pid));
 	address_space_release(&process->space);
+	jit_code_release(&process->jit);
 	free(process);
 }
 
@@ -104,6 +105,8 @@ void thread_table_fork(struct thread_table *table, const struct task_record *rec
 		process = add_process(table, record->pid);
 		if (inherits) {
 			address_space_copy(&process->space, &parent->process->space);
+			jit_code_copy(&process->jit, &parent->process->jit);
+			process->jit.inherited = process->jit.feeds.count;
 			process->layout = parent->process->layout;
 		}
 	}
@@ -117,6 +120,8 @@ void thread_table_exit(struct thread_table *table, const struct task_record *rec
 	if (!thread)
 		return;
 	thread->exit_number = ++table->exit_count;
+	if (thread->tid == thread->pid)
+		jit_code_catch_up(&thread->process->jit, true);
 
 	s32 *slot = &table->exited[table->exit_count % REMEMBERED_EXITS];
 	struct thread *oldest = map_get(&table->threads, key_of(*slot));

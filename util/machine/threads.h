@@ -4,7 +4,7 @@
 #include "util/base/intern.h"
 #include "util/base/map.h"
 #include "util/data/record.h"
-#include "util/machine/address-space.h"
+#include "util/machine/jit-code.h"
 
 /* Samples can follow a thread's EXIT, so it is forgotten only after this many later exits. */
 #define REMEMBERED_EXITS 4096
@@ -15,6 +15,7 @@ struct process {
 	/* Processes with equal layouts have equal address spaces. */
 	u64 layout;
 	struct address_space space;
+	struct jit_code jit;
 };
 
 /* It stays valid until the next record is applied. */

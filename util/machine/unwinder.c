@@ -59,7 +59,9 @@ const struct frame_rule *unwinder_rule(struct unwinder *unwinder, frame_id id)
 		return known;
 
 	struct object *object = frame_at(machine_stacks(unwinder->machine), id).object;
-	const struct elf_file *binary = object ? object_files_of(object)->binary : NULL;
+	/* A JIT map is read only once, so not before its names are wanted. */
+	const struct elf_file *binary =
+		object && object->kind != OBJECT_JIT ? object_files_of(object)->binary : NULL;
 	const struct calling_convention *convention = choose_convention(
 		unwinder, binary && binary->header.e_ident[EI_CLASS] == ELFCLASS32);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "util/symbol/debuginfod.h"
+#include "util/symbol/jit-object.h"
 #include "util/symbol/object-dwarf.h"
 #include "util/symbol/store.h"
 
@@ -93,6 +94,10 @@ void object_set_free(struct object_set *set)
 		symbol_table_release(&(*state)->plt_stubs);
 		object_files_release(&(*state)->files);
 		free((*state)->jit_map_text);
+		if ((*state)->jit_dump) {
+			jit_object_finish(&(*state)->object);
+			jit_dump_release((*state)->jit_dump);
+		}
 	}
 	kernel_release(&set->kernel);
 	debuginfod_free(set->places.debuginfod);
@@ -130,8 +135,8 @@ static bool reuses_inode(const struct file_identity *file, const struct file_ide
 }
 
 /* A new object is named after the last part of its path. */
-static struct object_state *find_or_add(struct object_set *set, enum object_kind kind,
-					const struct file_identity *file, u64 detail)
+struct object_state *object_set_find_or_add(struct object_set *set, enum object_kind kind,
+					    const struct file_identity *file, u64 detail)
 {
 	struct object_key key = key_of(set, kind, file, detail);
 	u32 id = intern(&set->keys, &key, sizeof(key));
@@ -159,13 +164,13 @@ struct object *object_set_file(struct object_set *set, const struct file_identit
 {
 	enum object_kind kind = text_after(file->path, "[vdso") ? OBJECT_VDSO : OBJECT_FILE;
 
-	return &find_or_add(set, kind, file, 0)->object;
+	return &object_set_find_or_add(set, kind, file, 0)->object;
 }
 
 struct object *object_set_jit(struct object_set *set, s32 pid)
 {
 	struct file_identity map = { .path = keep_formatted(set, "/tmp/perf-%d.map", pid) };
-	struct object *object = &find_or_add(set, OBJECT_JIT, &map, 0)->object;
+	struct object *object = &object_set_find_or_add(set, OBJECT_JIT, &map, 0)->object;
 
 	object->name = keep_formatted(set, "[JIT] tid %d", pid);
 	return object;
@@ -190,7 +195,7 @@ void object_set_describe_kernel(struct object_set *set, const struct kernel_iden
 struct object *object_set_kernel(struct object_set *set, const struct kernel_identity *kernel)
 {
 	struct file_identity file = { .path = KERNEL_PATH };
-	struct object *object = &find_or_add(set, OBJECT_KERNEL, &file, 0)->object;
+	struct object *object = &object_set_find_or_add(set, OBJECT_KERNEL, &file, 0)->object;
 
 	object_set_describe_kernel(set, kernel);
 	object->build_id = set->kernel.identity.build_id;
@@ -215,7 +220,7 @@ static const char *module_name(struct object_set *set, const char *path)
 struct object *object_set_module(struct object_set *set, const struct file_identity *file,
 				 u64 load_address)
 {
-	struct object_state *state = find_or_add(set, OBJECT_MODULE, file, load_address);
+	struct object_state *state = object_set_find_or_add(set, OBJECT_MODULE, file, load_address);
 
 	state->object.name = module_name(set, state->object.path);
 	state->load_address = load_address;
@@ -225,7 +230,7 @@ struct object *object_set_module(struct object_set *set, const struct file_ident
 struct object *object_set_ksymbol(struct object_set *set, const char *name, u64 size)
 {
 	struct file_identity file = { .path = name };
-	struct object_state *state = find_or_add(set, OBJECT_MODULE, &file, size);
+	struct object_state *state = object_set_find_or_add(set, OBJECT_MODULE, &file, size);
 
 	if (!state->loaded) {
 		symbol_table_add(

@@ -18,6 +18,8 @@ struct object_state {
 	/* These two hold the names. */
 	struct object_files files;
 	char *jit_map_text;
+	/* Of a jitdump, which holds its symbols itself. */
+	struct jit_dump *jit_dump;
 	/* NULL until it is asked for. */
 	struct object_dwarf *dwarf;
 };
@@ -43,5 +45,10 @@ static inline struct object_state *state_of(struct object *object)
 	return (struct object_state *)object;
 }
 
+/* `detail` tells apart objects that are otherwise the same. */
+struct object_state *object_set_find_or_add(struct object_set *set, enum object_kind kind,
+					    const struct file_identity *file, u64 detail);
+/* Frees `cause`. */
+void object_warn_nameless(struct object_state *state, struct error *cause);
 /* Counts the objects that were too many to warn of one by one. */
 void object_set_sum_up_warnings(const struct object_set *set);

@@ -6,6 +6,7 @@
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/held-files.h"
 #include "util/symbol/jit-map.h"
+#include "util/symbol/jit-object.h"
 #include "util/symbol/object-set.h"
 #include "util/symbol/plt.h"
 #include "util/symbol/store.h"
@@ -13,7 +14,7 @@
 /* A recording from another machine may lack hundreds of files. */
 #define MAX_WARNINGS 3
 
-static void warn_nameless(struct object_state *state, struct error *cause)
+void object_warn_nameless(struct object_state *state, struct error *cause)
 {
 	/* The kernel matters too much to be only counted. */
 	if (!state->set->quiet && (state->object.kind == OBJECT_KERNEL ||
@@ -132,6 +133,8 @@ static struct error *load_jit(struct object_state *state)
 	AUTO_FREE char *copy = xasprintf("%s%s", state->set->places.root, state->object.path);
 	const char *path = access(copy, F_OK) ? state->object.path : copy;
 
+	if (access(path, F_OK) && jit_map_is_optional(&state->object))
+		return NULL;
 	return jit_map_read(path, state->set->force, &state->symbols, &state->jit_map_text);
 }
 
@@ -160,7 +163,7 @@ static void load(struct object_state *state)
 
 	state->loaded = true;
 	if (error) {
-		warn_nameless(state, error);
+		object_warn_nameless(state, error);
 		return;
 	}
 	symbol_table_finish(&state->symbols);
@@ -192,6 +195,10 @@ const struct object_files *object_files_of(struct object *object)
 const struct symbol *object_find_symbol(struct object *object, u64 position)
 {
 	const struct object_state *state = loaded_state_of(object);
+
+	if (unlikely(state->jit_dump))
+		return jit_object_find_symbol(object, position);
+
 	const struct symbol *stub = symbol_table_find(&state->plt_stubs, position);
 
 	return stub ? stub : symbol_table_find(&state->symbols, position);

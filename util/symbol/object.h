@@ -4,7 +4,8 @@
  * the recorded one; if there is none, that is said once.
  *
  * A place in an object is a position. In a file or the vDSO that is the file offset; in a module,
- * the distance from where it was loaded; in the kernel and JIT code, the run-time address.
+ * the distance from where it was loaded; in the kernel and a JIT map, the run-time address; in a
+ * jitdump, the offset there.
  */
 #pragma once
 

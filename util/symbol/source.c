@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "util/symbol/jit-object.h"
 #include "util/symbol/object-dwarf-state.h"
 #include "util/symbol/object-set.h"
 
@@ -84,6 +85,8 @@ struct source_line object_find_line(struct object *object, u64 position)
 {
 	struct place place;
 
+	if (object_jit_dump(object))
+		return jit_object_find_line(object, position);
 	if (!find_place(object, position, &place))
 		return (struct source_line){ 0 };
 	return line_of_instruction(&place);

@@ -1,0 +1,152 @@
+/*
+ * A JIT compiler for x86-64. It makes "first" and then "second" at one address, and moves "second";
+ * each calls a leaf of its own. Its arguments are any of: unwinding (the code spoils the frame
+ * pointer, and the dump says how to unwind it), buffered, reprotect, map.
+ */
+#include <elf.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PAGE 4096
+#define CODE_SIZE 16
+#define LEAF(name)                                            \
+	static __attribute__((noipa)) void name(void)         \
+	{                                                     \
+		for (volatile int i = 0; i < 15000000; i++) { \
+		}                                             \
+	}
+
+LEAF(under_first)
+LEAF(under_second)
+LEAF(under_moved)
+LEAF(under_mapped)
+
+/* push %rbp; mov %rsp, %rbp; call *%rdi; pop %rbp; ret */
+static const char framed[CODE_SIZE] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
+/* The same, with xor %rbp, %rbp for the mov. */
+static const char frameless[CODE_SIZE] = "\x55\x48\x31\xed\xff\xd7\x5d\xc3";
+
+/* clang-format off */
+static const unsigned char unwinding[] = {
+	/* The CIE: the base is rsp + 8, with the return address below it. */
+	20, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, 1, 0x78, 16, 1, 0x1b, 0x0c, 7, 8, 0x90, 1, 0, 0,
+	/* The FDE: rbp is pushed from byte 1 until byte 7. */
+	24, 0, 0, 0, 28, 0, 0, 0, 0xd0, 0xff, 0xff, 0xff, CODE_SIZE, 0, 0, 0, 0,
+	0x41, 0x0e, 16, 0x86, 2, 0x46, 0x0e, 8, 0xc6, 0, 0,
+	0, 0, 0, 0,
+	/* .eh_frame_hdr, with one entry. */
+	1, 0x1b, 0x03, 0x3b, 0xc4, 0xff, 0xff, 0xff, 1, 0, 0, 0,
+	0xb8, 0xff, 0xff, 0xff, 0xe0, 0xff, 0xff, 0xff,
+};
+/* clang-format on */
+
+static FILE *dump;
+static char **choices;
+
+static int chosen(const char *word)
+{
+	for (char **choice = choices; *choice; choice++)
+		if (!strcmp(*choice, word))
+			return 1;
+	return 0;
+}
+
+static uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000ULL + time.tv_nsec;
+}
+
+#define PUT(type, ...) fwrite((type[]){ __VA_ARGS__ }, sizeof((type[]){ __VA_ARGS__ }), 1, dump)
+
+static void begin_record(uint32_t kind, size_t size)
+{
+	PUT(uint32_t, kind, 16 + size);
+	PUT(uint64_t, now());
+}
+
+static void compile(char *code, const char *name, uint64_t index)
+{
+	memcpy(code, chosen("unwinding") ? frameless : framed, CODE_SIZE);
+	begin_record(2, 32 + sizeof("toy.src"));
+	PUT(uint64_t, (uintptr_t)code, 1, (uintptr_t)code);
+	PUT(uint32_t, 10 * index, 0);
+	fwrite("toy.src", sizeof("toy.src"), 1, dump);
+	if (chosen("unwinding")) {
+		begin_record(4, 24 + sizeof(unwinding));
+		PUT(uint64_t, sizeof(unwinding), 20, sizeof(unwinding));
+		fwrite(unwinding, sizeof(unwinding), 1, dump);
+	}
+	begin_record(0, 40 + strlen(name) + 1 + CODE_SIZE);
+	PUT(uint32_t, getpid(), getpid());
+	PUT(uint64_t, (uintptr_t)code, (uintptr_t)code, CODE_SIZE, index);
+	fwrite(name, strlen(name) + 1, 1, dump);
+	fwrite(code, CODE_SIZE, 1, dump);
+}
+
+static void move(char *from, char *to, uint64_t index)
+{
+	memcpy(to, from, CODE_SIZE);
+	begin_record(1, 48);
+	PUT(uint32_t, getpid(), getpid());
+	PUT(uint64_t, (uintptr_t)to, (uintptr_t)from, (uintptr_t)to, CODE_SIZE, index);
+}
+
+static __attribute__((noipa)) void enter(char *page, char *code, void (*leaf)(void))
+{
+	if (!chosen("buffered"))
+		fflush(dump);
+	if (chosen("reprotect")) {
+		mprotect(page, PAGE, PROT_READ | PROT_WRITE);
+		mprotect(page, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	}
+	((void (*)(void (*)(void)))code)(leaf);
+	/* Keeps the next function clear of the doubt between two clocks. */
+	usleep(30000);
+}
+
+static void list_in_map(char *code)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+
+	FILE *map = fopen(path, "w");
+
+	memcpy(code, framed, CODE_SIZE);
+	fprintf(map, "%lx %x mapped\n", (unsigned long)code, CODE_SIZE);
+	fclose(map);
+}
+
+int main(int argc, char **argv)
+{
+	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char path[64];
+
+	choices = argv + (argc > 0);
+	snprintf(path, sizeof(path), "jit-%d.dump", getpid());
+	dump = fopen(path, "w+");
+	if (!dump ||
+	    mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+		return 1;
+	PUT(uint32_t, 0x4a695444, 1, 40, EM_X86_64, 0, getpid());
+	PUT(uint64_t, now(), 0);
+	compile(page, "first", 1);
+	enter(page, page, under_first);
+	compile(page, "second", 2);
+	enter(page, page, under_second);
+	move(page, page + 1024, 2);
+	enter(page, page + 1024, under_moved);
+	if (chosen("map")) {
+		list_in_map(page + 2048);
+		enter(page, page + 2048, under_mapped);
+	}
+	return fclose(dump);
+}

@@ -1,0 +1,9 @@
+/* Frame rules for code that was compiled at run time. */
+#pragma once
+
+#include "util/machine/stacks.h"
+#include "util/unwind/customs.h"
+
+/* By its dump's unwinding data, kept in `arena`; or else by the frame pointer. */
+const struct frame_rule *jit_rules_find(const struct customs *customs, const struct frame *frame,
+					struct arena *arena);

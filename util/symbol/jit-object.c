@@ -1,0 +1,125 @@
+#include "util/symbol/jit-object.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "util/base/message.h"
+#include "util/symbol/object-set.h"
+
+/* While its process lives, the file is found even in a container. */
+static char *choose_path(const struct object_state *state, s32 pid)
+{
+	const struct file_identity *recorded = &state->recorded;
+	AUTO_FREE char *copy = xasprintf("%s%s", state->set->places.root, recorded->path);
+	AUTO_FREE char *inside = xasprintf("/proc/%d/root%s", pid, recorded->path);
+	struct stat status;
+
+	if (*state->set->places.root && !access(copy, F_OK))
+		return TAKE(copy);
+	if (!stat(inside, &status) && status.st_ino == recorded->inode)
+		return TAKE(inside);
+	return xstrdup(recorded->path);
+}
+
+static struct error *open_dump(struct object_state *state, s32 pid)
+{
+	AUTO_FREE char *path = choose_path(state, pid);
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	TRY(error_advise(file_open_regular(path, &fd, &status), "give a copy with --symfs"));
+	if (!state->set->force)
+		TRY(error_advise(file_check_owner(path, &status), "use -f to read it anyway"));
+	state->jit_dump->file = fdopen(fd, "r");
+	if (!state->jit_dump->file)
+		return error_errno(errno, "cannot read '%s'", path);
+	fd = -1;
+	return NULL;
+}
+
+struct object *object_set_jit_dump(struct object_set *set, const struct file_identity *file,
+				   s32 pid)
+{
+	struct object_state *state = object_set_find_or_add(set, OBJECT_JIT, file, pid);
+	AUTO_FREE char *name = xasprintf("[JIT] tid %d", pid);
+
+	if (state->jit_dump)
+		return &state->object;
+	state->object.name =
+		string_pool_get(&set->strings, string_pool_intern(&set->strings, name));
+	state->jit_dump = arena_alloc(&set->arena, sizeof(*state->jit_dump));
+	state->loaded = true;
+
+	OWNED(error) error = open_dump(state, pid);
+
+	if (error)
+		object_warn_nameless(state, TAKE(error));
+	return &state->object;
+}
+
+struct jit_dump *object_jit_dump(struct object *object)
+{
+	return state_of(object)->jit_dump;
+}
+
+void jit_object_finish(struct object *object)
+{
+	OWNED(error) damage = jit_dump_finish(object_jit_dump(object));
+
+	if (damage && !state_of(object)->set->quiet)
+		message_warning("'%s' may lack some functions: %s", object->path, damage->message);
+}
+
+const struct symbol *jit_object_find_symbol(struct object *object, u64 position)
+{
+	const struct jit_function *function = jit_dump_find(object_jit_dump(object), position);
+
+	return function ? &function->entry.symbol : NULL;
+}
+
+struct source_line jit_object_find_line(struct object *object, u64 position)
+{
+	const struct jit_function *function = jit_dump_find(object_jit_dump(object), position);
+	struct string_pool *strings = &state_of(object)->set->strings;
+	AUTO_VECTOR jit_lines lines = { 0 };
+	const struct jit_line *nearest = NULL;
+
+	if (function)
+		jit_lines_of(function, &lines);
+	vector_for_each (line, &lines)
+		if (line->offset <= position - function->entry.symbol.start &&
+		    (!nearest || line->offset >= nearest->offset))
+			nearest = line;
+	if (!nearest || !nearest->number)
+		return (struct source_line){ 0 };
+	return (struct source_line){
+		string_pool_get(strings, string_pool_intern(strings, nearest->file)),
+		nearest->number,
+	};
+}
+
+static const struct jit_dump *find_dump_beside(struct object *map)
+{
+	vector_for_each (other, &state_of(map)->set->objects)
+		if ((*other)->jit_dump && !strcmp((*other)->object.name, map->name))
+			return (*other)->jit_dump;
+	return NULL;
+}
+
+bool jit_dump_names(struct object *map, u64 address)
+{
+	const struct jit_dump *dump = find_dump_beside(map);
+
+	for (size_t i = dump ? dump->events.count : 0; i--;) {
+		const struct jit_event *event = &dump->events.items[i];
+
+		if (address - event->address < event->function->entry.symbol.size)
+			return true;
+	}
+	return false;
+}
+
+bool jit_map_is_optional(struct object *map)
+{
+	return find_dump_beside(map);
+}

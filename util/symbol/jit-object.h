@@ -1,0 +1,24 @@
+/*
+ * A jitdump as an object, of the kind OBJECT_JIT. Its positions are offsets in the dump, so each
+ * function keeps its own, whatever later takes its address.
+ */
+#pragma once
+
+#include "util/symbol/jit-dump.h"
+#include "util/symbol/source.h"
+
+/* Opens the dump that process `pid` mapped. If that fails, it says so and the dump stays empty. */
+struct object *object_set_jit_dump(struct object_set *set, const struct file_identity *file,
+				   s32 pid);
+/* NULL for any other object. The set owns it. */
+struct jit_dump *object_jit_dump(struct object *object);
+/* For when its process has ended. Warns of damage. */
+void jit_object_finish(struct object *object);
+
+/* What object.h and source.h give for a dump. */
+const struct symbol *jit_object_find_symbol(struct object *object, u64 position);
+struct source_line jit_object_find_line(struct object *object, u64 position);
+/* Whether a dump of the same process as `map` has, by now, told of code at `address`. */
+bool jit_dump_names(struct object *map, u64 address);
+/* Whether this is the map of a process that has a dump, and so needs none. */
+bool jit_map_is_optional(struct object *map);
