@@ -52,19 +52,20 @@ static struct error *agree(void *value, const char *text)
 
 static struct error *parse_options(struct recorder_options *options, struct arguments *arguments)
 {
-	struct sampling_options *sampling = &options->sampling;
+	struct sampling_options *sampling = &options->sampler.sampling;
 	const struct option rows[] = {
 		OPTION_HEADING("What to measure"),
-		OPTION_CALLBACK('e', "event", &options->events, "events", option_parse_events,
-				"the events to sample; see 'perf list'"),
-		OPTION_CALLBACK(0, "filter", &options->events, "filter", option_parse_event_filter,
+		OPTION_CALLBACK('e', "event", &options->sampler.events, "events",
+				option_parse_events, "the events to sample; see 'perf list'"),
+		OPTION_CALLBACK(0, "filter", &options->sampler.events, "filter",
+				option_parse_event_filter,
 				"a condition on the fields of the last -e's tracepoints"),
-		OPTION_CUSTOM(0, "exclude-perf", &options->events, NULL, ARGUMENT_NONE,
+		OPTION_CUSTOM(0, "exclude-perf", &options->sampler.events, NULL, ARGUMENT_NONE,
 			      exclude_perf, "leave perf itself out of the last -e's tracepoints"),
-		TARGET_OPTIONS(&options->target),
-		OPTION_STRING('u', "uid", &options->target.user, "user",
+		TARGET_OPTIONS(&options->sampler.target),
+		OPTION_STRING('u', "uid", &options->sampler.target.user, "user",
 			      "measure this user's processes"),
-		OPTION_FLAG('i', "no-inherit", &options->target.no_inherit,
+		OPTION_FLAG('i', "no-inherit", &options->sampler.target.no_inherit,
 			    "leave out new threads and children"),
 		OPTION_FLAG(0, "all-user", &sampling->all_user, "sample user space only"),
 		OPTION_FLAG(0, "all-kernel", &sampling->all_kernel, "sample the kernel only"),
@@ -77,7 +78,7 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 		OPTION_CALLBACK('c', "count", &sampling->period, "n", parse_period,
 				"take a sample every n events"),
 		OPTION_FLAG('n', "no-samples", &sampling->no_samples, "take no samples"),
-		SUPERVISOR_OPTIONS(&options->course),
+		SUPERVISOR_OPTIONS(&options->sampler.course),
 
 		OPTION_HEADING("What a sample holds"),
 		OPTION_FLAG('g', NULL, &sampling->stacks.enabled, "its call chain"),
@@ -136,14 +137,14 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 			    "keep no binaries in the build-id store"),
 		OPTION_FLAG('B', "no-buildid", &options->no_build_ids,
 			    "list no build-ids in the header"),
-		OPTION_CALLBACK('m', "mmap-pages", &options->ring_size, "size",
+		OPTION_CALLBACK('m', "mmap-pages", &options->sampler.ring_size, "size",
 				option_parse_ring_size,
 				"each CPU's buffer, in pages or with a unit: 16M"),
-		OPTION_FLAG(0, "per-thread", &options->per_thread,
+		OPTION_FLAG(0, "per-thread", &options->sampler.per_thread,
 			    "a buffer for each thread instead"),
 		OPTION_FLAG(0, "no-buffering", &sampling->no_buffering,
 			    "write each sample at once"),
-		OPTION_INT('r', "realtime", &options->priority, "priority",
+		OPTION_INT('r', "realtime", &options->sampler.priority, "priority",
 			   "empty the buffers at this SCHED_FIFO priority"),
 		OPTION_QUIET("say only what goes wrong"),
 		OPTION_VERBOSE,
@@ -164,9 +165,9 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 
 static struct error *refuse_old_syntax(const struct recorder_options *options)
 {
-	const char *first = options->course.workload[0];
+	const char *first = options->sampler.course.workload[0];
 
-	if (first && options->sampling.stacks.enabled &&
+	if (first && options->sampler.sampling.stacks.enabled &&
 	    (!strcmp(first, "fp") || !strcmp(first, "dwarf") || text_after(first, "dwarf,")))
 		return error_usage("-g takes no method; write --call-graph %s", first);
 	return NULL;
@@ -219,12 +220,12 @@ static struct error *run(struct invocation *call)
 					    .command_line = call->command_line };
 	struct recorder_outcome outcome = { 0 };
 
-	options.target.events = &options.events;
-	TRY(stack_method_configure(&options.sampling.stacks, call->config));
+	options.sampler.target.events = &options.sampler.events;
+	TRY(stack_method_configure(&options.sampler.sampling.stacks, call->config));
 	options.store = config_get(call->config, "buildid.dir");
 	TRY(config_apply(call->config, "record.build-id", parse_build_id_setting, &options));
 	TRY(parse_options(&options, &call->arguments));
-	options.course.workload = call->arguments.words;
+	options.sampler.course.workload = call->arguments.words;
 	TRY(refuse_old_syntax(&options));
 
 	struct error *error = recorder_run(&options, &outcome);

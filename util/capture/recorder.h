@@ -1,21 +1,13 @@
 /* `perf record`: from events and a target to a recording. */
 #pragma once
 
-#include "util/capture/sampling.h"
-#include "util/capture/supervisor.h"
+#include "util/capture/sampler.h"
 
 struct recorder_options {
-	struct event_list events;
-	struct target target;
-	struct sampling_options sampling;
-	struct supervisor_options course;
+	struct sampler_options sampler;
 	/* As destination_open() takes it. */
 	const char *path;
-	/* One ring for each thread, not for each CPU. New threads are then not followed. */
-	bool per_thread;
-	/* Each of these four may be 0, for none or the default. */
-	u64 ring_size;
-	int priority;
+	/* Each of these two may be 0, for none. */
 	int compression_level;
 	u64 size_limit;
 	/* The first implies the second. */
@@ -28,7 +20,10 @@ struct recorder_options {
 	const struct string_list *command_line;
 };
 
-void recorder_options_release(struct recorder_options *options);
+static inline void recorder_options_release(struct recorder_options *options)
+{
+	sampler_options_release(&options->sampler);
+}
 
 struct recorder_outcome {
 	/* Where the recording is, and how good (see quality.h). The caller frees both. May be NULL.

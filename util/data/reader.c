@@ -17,6 +17,9 @@
 
 struct reader {
 	struct input input;
+	/* The input's, unless the measurement is live. */
+	const struct event_list *events;
+	const struct features *features;
 	bool file_order;
 	bool expects_trace;
 	struct block_pool pool;
@@ -176,6 +179,8 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 	struct input *input = &reader->input;
 
 	TRY(input_open(input, options->path, options->force));
+	reader->events = &input->events;
+	reader->features = &input->features;
 	reader->file_order = options->file_order;
 	reader->expects_trace = options->expects_trace;
 	reader->past_preamble = !input->is_pipe;
@@ -201,6 +206,22 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 			input->name);
 	*result = TAKE(reader);
 	return NULL;
+}
+
+struct reader *reader_of_live(const struct event_list *events, const struct features *features)
+{
+	struct reader *reader = NEW(struct reader);
+
+	*reader = (struct reader){
+		.input = { .fd = -1, .name = xstrdup("the measurement"), .is_pipe = true },
+		.events = events,
+		.features = features,
+		.decoder.events = events,
+		.at_end = true,
+	};
+	vector_for_each (event, events)
+		decoder_add_event(&reader->decoder, *event);
+	return reader;
 }
 
 void reader_free(struct reader *reader)
@@ -304,12 +325,12 @@ u64 reader_guess_ip(const struct reader *reader)
 
 const struct event_list *reader_events(const struct reader *reader)
 {
-	return &reader->input.events;
+	return reader->events;
 }
 
 const struct features *reader_features(const struct reader *reader)
 {
-	return &reader->input.features;
+	return reader->features;
 }
 
 const struct event *reader_event_by_id(const struct reader *reader, u64 id)

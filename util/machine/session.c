@@ -52,26 +52,33 @@ static const char *name_kernel_address(void *machine, u64 address, u64 *start)
 	return symbol_name(frame.object, symbol);
 }
 
-struct error *session_open(const struct session_options *options, struct session **result)
+struct error *session_over(struct reader *reader, const struct symbol_options *symbols,
+			   const struct sample_filter *filter, struct session **result)
 {
 	OWNED(session) session = NEW(struct session);
-	struct symbol_options symbols = options->symbols;
+	const struct features *features = reader_features(reader);
 
-	symbols.force |= options->input.force;
-	TRY(reader_open(&options->input, &session->reader));
-	if (!reader_is_pipe(session->reader))
-		symbols.recorded_until = reader_modified(session->reader);
-
-	const struct features *features = reader_features(session->reader);
-
-	TRY(check_filter(&options->filter, reader_events(session->reader)));
-	TRY(machine_new(&symbols, features, &session->machine));
+	session->reader = reader;
+	TRY(check_filter(filter, reader_events(reader)));
+	TRY(machine_new(symbols, features, &session->machine));
 	if (features->tracing_data)
 		tracing_data_set_kernel_namer(features->tracing_data, name_kernel_address,
 					      session->machine);
-	TRY(selection_init(&session->selection, &options->filter, session->machine, features));
+	TRY(selection_init(&session->selection, filter, session->machine, features));
 	*result = TAKE(session);
 	return NULL;
+}
+
+struct error *session_open(const struct session_options *options, struct session **result)
+{
+	struct symbol_options symbols = options->symbols;
+	struct reader *reader = NULL;
+
+	symbols.force |= options->input.force;
+	TRY(reader_open(&options->input, &reader));
+	if (!reader_is_pipe(reader))
+		symbols.recorded_until = reader_modified(reader);
+	return session_over(reader, &symbols, &options->filter, result);
 }
 
 void session_free(struct session *session)
@@ -150,8 +157,8 @@ static void count_loss(struct session *session, const struct record *record)
 	session->lost_samples = MAX(session->lost_in_rings, session->lost_by_events);
 }
 
-static struct error *take(struct session *session, const struct consumer *consumer,
-			  const struct record *record)
+struct error *session_take(struct session *session, const struct consumer *consumer,
+			   const struct record *record)
 {
 	bool is_sample = record->type == PERF_RECORD_SAMPLE;
 
@@ -191,7 +198,7 @@ static struct error *take_all(struct session *session, const struct consumer *co
 			return NULL;
 		if (unlikely(count % RECORDS_BETWEEN_PROGRESS == 0))
 			show_progress(session, record);
-		TRY(take(session, consumer, record));
+		TRY(session_take(session, consumer, record));
 	}
 }
 

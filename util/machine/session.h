@@ -81,6 +81,9 @@ struct session {
 /* `options` must outlive the session. */
 struct error *session_open(const struct session_options *options, struct session **result)
 	MUST_CHECK;
+/* The same on a reader that is open, which it takes over. `filter` must outlive the session. */
+struct error *session_over(struct reader *reader, const struct symbol_options *symbols,
+			   const struct sample_filter *filter, struct session **result) MUST_CHECK;
 void session_free(struct session *session);
 DEFINE_OWNED(session);
 
@@ -89,3 +92,6 @@ DEFINE_OWNED(session);
  * be read: show it, then return the error.
  */
 struct error *session_run(struct session *session, const struct consumer *consumer) MUST_CHECK;
+/* One step of that, for a source that brings its own records. */
+struct error *session_take(struct session *session, const struct consumer *consumer,
+			   const struct record *record) MUST_CHECK;

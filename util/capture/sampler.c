@@ -1,0 +1,93 @@
+#include "util/capture/sampler.h"
+
+#include "util/base/message.h"
+#include "util/capture/stack-plan.h"
+#include "util/capture/synthesis.h"
+#include "util/event/parse.h"
+
+void sampler_options_release(struct sampler_options *options)
+{
+	event_list_release(&options->events);
+	target_release(&options->target);
+	supervisor_options_release(&options->course);
+}
+
+struct error *sampler_prepare(struct sampler *sampler)
+{
+	struct sampler_options *options = sampler->options;
+	struct target *target = &options->target;
+	bool is_switched = options->course.schedule.starts_disabled || options->course.control;
+
+	TRY(target_settle(target, options->course.workload && *options->course.workload));
+	if (options->per_thread && (target_is_cpus(target) || target->cpus.count))
+		return error_usage("--per-thread follows threads, and cannot go with -a or -C");
+	target->no_inherit |= options->per_thread;
+	if (!options->events.count)
+		TRY(event_list_parse(&options->events, "cycles:P"));
+	TRY(sampling_prepare(&options->sampling, target, is_switched, &options->events,
+			     &sampler->tracker));
+	TRY(stacks_plan(&options->sampling, target, &options->events, &options->ring_size));
+	return supervisor_init(&sampler->supervisor, &options->course);
+}
+
+struct error *sampler_open(struct sampler *sampler)
+{
+	const struct sampler_options *options = sampler->options;
+	struct counter_options how = {
+		.sampled = true,
+		.any_cpu = options->per_thread,
+		.start_disabled = options->course.schedule.starts_disabled,
+	};
+
+	TRY(scope_init(&sampler->scope, &options->target, sampler->supervisor.workload.pid));
+	return counter_set_open(&sampler->counters, &options->events, &sampler->scope, how);
+}
+
+struct error *sampler_listen(struct sampler *sampler, const struct decoder *decoder)
+{
+	TRY(ring_set_map(&sampler->rings, &sampler->counters, sampler->options->ring_size));
+	return drain_start(&sampler->rings, &sampler->counters, decoder, sampler->options->priority,
+			   &sampler->drain);
+}
+
+static bool samples_kernel(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		if (!(*event)->attr.exclude_kernel)
+			return true;
+	return false;
+}
+
+void sampler_survey(struct sampler *sampler, struct output *out, struct features *features)
+{
+	sampler->kernel_has_names = synthesize_kernel(out, sampler->tracker, features);
+	if (!sampler->kernel_has_names && samples_kernel(&sampler->options->events))
+		message_warning(
+			"the kernel hides its addresses from you, so its samples will have no "
+			"names; run as root, or 'sudo sysctl kernel.kptr_restrict=0'");
+	/* Listening starts before the look at /proc, so that nothing falls between the two. */
+	if (!target_is_workload(&sampler->options->target))
+		open_event_switch(&sampler->counters.events.items[sampler->tracker->index], true);
+	synthesize_tasks(out, sampler->tracker, &sampler->scope);
+}
+
+struct error *sampler_start(struct sampler *sampler)
+{
+	return supervisor_start(&sampler->supervisor, &sampler->counters);
+}
+
+void sampler_stop(struct sampler *sampler)
+{
+	vector_for_each (open, &sampler->counters.events)
+		open_event_switch(open, false);
+	drain_stop(sampler->drain);
+}
+
+void sampler_release(struct sampler *sampler)
+{
+	drain_free(sampler->drain);
+	ring_set_release(&sampler->rings);
+	counter_set_release(&sampler->counters);
+	scope_release(&sampler->scope);
+	supervisor_release(&sampler->supervisor);
+}

@@ -1,0 +1,53 @@
+/*
+ * What recording and watching have in common: from events and a target to open counters, whose
+ * records arrive a round at a time. Its owner calls the steps below in order.
+ */
+#pragma once
+
+#include "util/capture/drain.h"
+#include "util/capture/sampling.h"
+#include "util/capture/supervisor.h"
+#include "util/data/features.h"
+
+struct sampler_options {
+	/* With none, it is cycles. */
+	struct event_list events;
+	struct target target;
+	struct sampling_options sampling;
+	struct supervisor_options course;
+	/* One ring for each thread, not for each CPU. New threads are then not followed. */
+	bool per_thread;
+	/* Each may be 0, for the default. */
+	u64 ring_size;
+	int priority;
+};
+
+void sampler_options_release(struct sampler_options *options);
+
+/* Start it with `options`, which it completes, and which must outlive it. */
+struct sampler {
+	struct sampler_options *options;
+	struct supervisor supervisor;
+	/* The event that carries mappings, names and forks. */
+	struct event *tracker;
+	struct scope scope;
+	struct counter_set counters;
+	struct ring_set rings;
+	struct drain *drain;
+	bool kernel_has_names;
+};
+
+/* Settles the attributes, and forks and holds the workload. Call it before starting any thread. */
+struct error *sampler_prepare(struct sampler *sampler) MUST_CHECK;
+/* Opens the events, which the kernel may have it change. */
+struct error *sampler_open(struct sampler *sampler) MUST_CHECK;
+/* Starts the drain. `decoder` knows the events as they were opened. */
+struct error *sampler_listen(struct sampler *sampler, const struct decoder *decoder) MUST_CHECK;
+/* Appends records for the kernel and the tasks that are there already, and notes build-ids. */
+void sampler_survey(struct sampler *sampler, struct output *out, struct features *features);
+/* Starts the events, and lets the workload go. */
+struct error *sampler_start(struct sampler *sampler) MUST_CHECK;
+/* Stops the events and the drain, whose last rounds can still be taken. */
+void sampler_stop(struct sampler *sampler);
+/* Ends a workload that still runs. */
+void sampler_release(struct sampler *sampler);
