@@ -102,7 +102,7 @@ in_tmux() { tmux -S "$HOME/.tmux-socket" -f /dev/null -u "$@"; }
 open_screen() {
 	need_program tmux
 	trap 'in_tmux kill-server 2>/dev/null; kill $(jobs -p) 2>/dev/null || true' EXIT
-	in_tmux new-session -d -x 80 -y 24 "LC_ALL=C.UTF-8 PS1='$ ' PATH='$BUILD:$PATH' bash --norc"
+	in_tmux new-session -d -x 80 -y 24 "LC_ALL=C.UTF-8 PS1='$ ' HISTFILE= PATH='$BUILD:$PATH' bash --norc"
 	in_tmux send-keys -l "$1"
 	press Enter
 }

@@ -4,14 +4,14 @@
 browse() {
 	need_perf_events
 	build_workload two-callers
-	perf record -q -e page-faults:u,minor-faults:u -c 1 --call-graph dwarf,2048 ./two-callers
+	perf record -q -e page-faults:u,minor-faults:u -c 1 -m 4M --call-graph dwarf,1024 ./two-callers
 	open_screen "perf report -n --no-children $*"
 	expect "Samples: .* of event 'page-faults:u'"
 }
 
 expect_sane_terminal() {
 	# shellcheck disable=SC2016
-	press 'echo "status $?" $(stty -a | grep -Eow -- "-?(icanon|echo)")' Enter
+	press 'status=$?; clear; echo status $status $(stty -a | grep -Eow -- "-?(icanon|echo)")' Enter
 	expect "^status $1 icanon echo$"
 	assert_equal "$(in_tmux display -p '#{alternate_on} #{cursor_flag}')" '0 1'
 }
@@ -28,7 +28,7 @@ test_rows_unfold_into_callers_and_fold_again() {
 	press +
 	expect '^ +\+ 600 heavy$'
 	expect '^ +\+ 300 light$'
-	assert_lacks screen main
+	assert_lacks screen ' main$'
 	press Down Down Enter
 	expect '^ +main$'
 	press C
@@ -173,7 +173,7 @@ test_signals_and_suspension_leave_the_terminal_sane() {
 	press C-z
 	expect Stopped
 	expect_sane_terminal '14[0-9]'
-	press fg Enter
+	press 'clear; fg' Enter
 	expect touch
 	press C-c
 	expect_no touch

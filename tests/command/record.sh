@@ -104,7 +104,7 @@ test_cycles_are_sampled_or_the_stand_in_is_named_once() {
 	if perf evlist | grep -q cycles; then
 		assert_lacks stderr cpu-clock
 	else
-		assert_equal "$(grep -c "cpu-clock stands in for 'cycles" stderr)" 1
+		assert_equal "$(grep -c "cannot sample CPU cycles, so it samples cpu-clock" stderr)" 1
 	fi
 }
 

@@ -214,3 +214,14 @@ test_go_programs_unwind() {
 	record_stacks -g ./program
 	assert_stacks main.leaf 'main.loop main.main runtime.main runtime.goexit[^ ]*'
 }
+
+test_an_ordinary_user_gets_whole_stacks() {
+	need_root
+	(($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "ordinary users may not measure here"
+	build_workload unwinding
+	cp "$PERF" .
+	chmod 777 .
+	setpriv --reuid 65534 --regid 65534 --clear-groups ./perf record -q -N -g ./unwinding
+	chown 0 perf.data
+	assert_stacks leaf "loop descend main$START"
+}

@@ -83,6 +83,8 @@ static void narrow_to_user(struct event *event)
 
 	event->attr.exclude_kernel = 1;
 	event->attr.exclude_hv = 1;
+	event->attr.exclude_callchain_kernel =
+		event->attr.sample_type & PERF_SAMPLE_CALLCHAIN ? 1 : 0;
 	event_rename(event, name);
 }
 
@@ -117,8 +119,7 @@ static int open_clock_instead(struct event *event, const struct place *place)
 
 	if (fd < 0)
 		return fd;
-	message_note("this machine cannot sample CPU cycles, so cpu-clock stands in for '%s'",
-		     event->name);
+	message_note("this machine cannot sample CPU cycles, so it samples cpu-clock");
 	free(event->name);
 	event->name = xasprintf("cpu-clock%s", level);
 	event->attr = clock.attr;

@@ -117,7 +117,8 @@ static struct error *apply_method(struct plan *plan, struct event *event, u64 ri
 		return NULL;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr->exclude_callchain_user = options->kernel_stacks_only;
-	attr->exclude_callchain_kernel = options->user_stacks_only;
+	/* New kernels take a wish for their half of the chain for a wish to see the kernel. */
+	attr->exclude_callchain_kernel = options->user_stacks_only || attr->exclude_kernel;
 	if (!attr->sample_max_stack)
 		attr->sample_max_stack = MIN(method->max_depth, UINT16_MAX);
 

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+
+START='( [^ ]+){1,3} _start'
+
+record_stacks() { perf record -q -N -e cycles:u -F 1000 -g "$@"; }
+
+test_code_without_frame_records_unwinds() {
+	build_workload unwinding -fomit-frame-pointer
+	record_stacks ./unwinding deep 200
+	assert_stacks leaf "loop( descend){200} main$START"
+}
+
+test_signed_return_addresses_and_signal_frames_unwind() {
+	build_workload unwinding -mbranch-protection=standard
+	record_stacks ./unwinding signal
+	assert_stacks leaf "loop on_signal [^ ]+ [^ ]*kill signalled main$START"
+}
+
+test_frame_records_go_on_where_the_copy_ends() {
+	build_workload unwinding
+	record_stacks ./unwinding large 100000
+	assert_stacks leaf "loop large main$START"
+}
+
+test_stubs_and_the_vdso_unwind() {
+	build_workload unwinding
+	record_stacks ./unwinding calls
+	folded_stacks --no-inline | grep -E 'busy_calling|clock_gettime|strto|@plt' >stacks
+	! grep -Ev "busy_calling main$START\$|has_time_left" stacks || fail "those stacks are wrong"
+}
