@@ -50,7 +50,9 @@ static struct error *agree(void *value, const char *text)
 #define OPTION_FIELD(letter, name, choice, help) \
 	OPTION_FLAG(letter, name, &(choice)->wanted, help, .given = &(choice)->given)
 
-static struct error *parse_options(struct recorder_options *options, struct arguments *arguments)
+/* With `split`, record's options are only picked out, and not applied. */
+static struct error *parse_options(struct recorder_options *options, struct arguments *arguments,
+				   const struct option_split *split)
 {
 	struct sampling_options *sampling = &options->sampler.sampling;
 	const struct option rows[] = {
@@ -157,10 +159,10 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 			      "the header has the first and last sample's time"),
 		OPTION_ALWAYS("no-bpf-event", "BPF programs' code is not recorded"),
 	};
+	const struct option_table *table = OPTION_TABLE("perf record [OPTIONS] [--] [COMMAND...]",
+							rows, .stop_at_operand = true);
 
-	return options_parse(OPTION_TABLE("perf record [OPTIONS] [--] [COMMAND...]", rows,
-					  .stop_at_operand = true),
-			     arguments);
+	return split ? options_split(split, table, arguments) : options_parse(table, arguments);
 }
 
 static struct error *refuse_old_syntax(const struct recorder_options *options)
@@ -224,7 +226,7 @@ static struct error *run(struct invocation *call)
 	TRY(stack_method_configure(&options.sampler.sampling.stacks, call->config));
 	options.store = config_get(call->config, "buildid.dir");
 	TRY(config_apply(call->config, "record.build-id", parse_build_id_setting, &options));
-	TRY(parse_options(&options, &call->arguments));
+	TRY(parse_options(&options, &call->arguments, NULL));
 	options.sampler.course.workload = call->arguments.words;
 	TRY(refuse_old_syntax(&options));
 
@@ -238,6 +240,28 @@ static struct error *run(struct invocation *call)
 	free(outcome.quality);
 	call->exit_status = outcome.exit_status;
 	call->exit_signal = outcome.interruption;
+	return error;
+}
+
+struct error *record_split_options(struct invocation *call, const struct option_table *own,
+				   struct string_list *passed)
+{
+	struct recorder_options untouched = { 0 };
+
+	return parse_options(&untouched, &call->arguments, &(struct option_split){ own, passed });
+}
+
+struct error *record_with_preset(struct invocation *call, const struct string_list *preset,
+				 const struct string_list *passed)
+{
+	struct arguments typed = call->arguments;
+
+	call->arguments = arguments_join(preset, passed);
+
+	struct error *error = run(call);
+
+	free(call->arguments.words);
+	call->arguments = typed;
 	return error;
 }
 

@@ -3,6 +3,7 @@
 
 #include "util/base/config.h"
 #include "util/base/message.h"
+#include "util/base/option-split.h"
 #include "util/base/output.h"
 
 /* One run of one command. */
@@ -39,6 +40,17 @@ struct error *choose_colors(struct output *out, const struct config *config) MUS
 void invocation_page(struct invocation *call);
 /* Waits for the user to leave the pager. False if it could not be run, which the shell has said. */
 bool invocation_end_paging(struct invocation *call);
+
+/*
+ * A command such as `perf sched record` is record with a preset, in two steps. The first applies
+ * the command's `own` options (the table may have no rows, and gives the usage for -h), and puts
+ * the rest of `call->arguments` in `passed`. The second records with the preset's words before
+ * those, so that the user's have the last say.
+ */
+struct error *record_split_options(struct invocation *call, const struct option_table *own,
+				   struct string_list *passed) MUST_CHECK;
+struct error *record_with_preset(struct invocation *call, const struct string_list *preset,
+				 const struct string_list *passed) MUST_CHECK;
 
 extern const struct command archive_command;
 extern const struct command buildid_cache_command;
