@@ -74,6 +74,14 @@ test_compressed_sections() { check_build cc -gz; }
 test_sections_compressed_the_old_way() { check_build cc -gz=zlib-gnu; }
 test_32_bit_code() { check_build cc -m32; }
 
+test_sections_compressed_with_zstd_are_read_or_explained() {
+	build_workload inlined
+	objcopy --compress-debug-sections=zstd inlined || skip "objcopy lacks zstd"
+	sample_code inlined
+	read_frames
+	grep -q '^spin@' frames || assert_one_warning 'cannot unpack its DWARF'
+}
+
 test_units_with_and_without_listed_ranges_mix() {
 	need_program clang
 	echo 'int other(int n) { return n + 1; }' >other.c

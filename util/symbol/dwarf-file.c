@@ -19,10 +19,7 @@ void dwarf_file_warn(struct dwarf_file *opened, struct error *cause)
 
 void dwarf_file_warn_of_damage(struct dwarf_file *opened)
 {
-	int code = dwarf_errno();
-
-	dwarf_file_warn(opened, error_new("its DWARF is damaged (%s); rebuild or reinstall it",
-					  code ? dwarf_errmsg(code) : "invalid DWARF"));
+	dwarf_file_warn(opened, error_new("its DWARF is damaged; rebuild or reinstall it"));
 }
 
 bool holds_dwarf(const struct elf_file *file)
@@ -167,12 +164,26 @@ static Dwarf *begin_linked(struct dwarf_file *opened)
 									    : opened->file->elf);
 }
 
+/* libelf knows only zlib before version 0.189. */
+static bool is_packed_beyond_zlib(const struct elf_file *file)
+{
+	struct elf_section section;
+	GElf_Chdr packing;
+
+	return elf_file_section_named(file, ".debug_info", &section) &&
+	       gelf_getchdr(section.handle, &packing) && packing.ch_type != ELFCOMPRESS_ZLIB;
+}
+
 void dwarf_file_open(struct dwarf_file *opened, const struct search_places *places)
 {
 	open_shared(opened, places);
 	opened->dwarf = opened->file->header.e_type == ET_REL ? begin_relocated(opened)
 							      : begin_linked(opened);
-	if (!opened->dwarf)
+	if (!opened->dwarf && is_packed_beyond_zlib(opened->file))
+		dwarf_file_warn(opened,
+				error_new("this libelf cannot unpack its DWARF; run 'objcopy "
+					  "--compress-debug-sections=zlib' on it"));
+	else if (!opened->dwarf)
 		dwarf_file_warn_of_damage(opened);
 	else if (opened->shared)
 		dwarf_setalt(opened->dwarf, opened->shared);
