@@ -43,19 +43,6 @@ static struct error *parse_time_quantum(void *value, const char *text)
 	return *(u64 *)value ? NULL : error_new("the time quantum must be longer than 0");
 }
 
-static struct error *parse_color(void *value, const char *text)
-{
-	struct output *out = value;
-
-	if (!text || !strcmp(text, "always"))
-		out->color = true;
-	else if (!strcmp(text, "never"))
-		out->color = false;
-	else if (strcmp(text, "auto"))
-		return error_new("'%s' is none of always, never and auto", text);
-	return NULL;
-}
-
 static struct error *parse_options(struct invocation *call, struct settings *settings)
 {
 	struct sample_filter *filter = &settings->session.filter;
@@ -145,12 +132,15 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_FLAG(0, "full-source-path", &report->labels.whole_source_paths,
 			    "show source files with their folders"),
 
+		OPTION_HEADING("Annotation in the browser"),
+		ANNOTATION_OPTIONS(&report->annotation),
+
 		OPTION_HEADING("Output"),
 		OPTION_FLAG(0, "stdio", &settings->stdio, "print text, even on a terminal"),
 		OPTION_FLAG(0, "tui", &settings->tui,
 			    "open the browser (the default on a terminal)"),
 		OPTION_CUSTOM(0, "stdio-color", call->out, "always|never|auto", ARGUMENT_IF_PRESENT,
-			      parse_color, "when to colour percentages"),
+			      option_parse_color, "when to colour percentages"),
 		OPTION_CALLBACK('t', "field-separator", &settings->table.separator, "separator",
 				option_parse_separator, "part the columns with this"),
 		OPTION_CALLBACK('w', "column-widths", &settings->table.widths, "width,...",

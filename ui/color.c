@@ -38,3 +38,16 @@ struct error *choose_colors(struct output *out, const struct config *config)
 		choice == COLOR_ALWAYS || (choice == COLOR_ON_TERMINAL && shows_color(out->fd));
 	return error;
 }
+
+struct error *option_parse_color(void *value, const char *text)
+{
+	struct output *out = value;
+
+	if (!text || !strcmp(text, "always"))
+		out->color = true;
+	else if (!strcmp(text, "never"))
+		out->color = false;
+	else if (strcmp(text, "auto"))
+		return error_new("'%s' is none of always, never and auto", text);
+	return NULL;
+}

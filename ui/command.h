@@ -36,6 +36,8 @@ struct command {
 
 /* Colours `out` on a terminal, unless color.ui or $NO_COLOR says otherwise. */
 struct error *choose_colors(struct output *out, const struct config *config) MUST_CHECK;
+/* For --stdio-color: takes always, never or auto into an output. */
+option_parser option_parse_color;
 /* Sends stdout through the pager, if it is a terminal. Call it just before printing. */
 void invocation_page(struct invocation *call);
 /* Waits for the user to leave the pager. False if it could not be run, which the shell has said. */
@@ -52,6 +54,7 @@ struct error *record_split_options(struct invocation *call, const struct option_
 struct error *record_with_preset(struct invocation *call, const struct string_list *preset,
 				 const struct string_list *passed) MUST_CHECK;
 
+extern const struct command annotate_command;
 extern const struct command archive_command;
 extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;

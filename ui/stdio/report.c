@@ -42,21 +42,26 @@ static void omit_fixed_keys(struct output *out, const struct report *report,
 		string_list_release(&style->omitted_keys);
 }
 
-static void print_event_names(struct output *out, const struct histogram *histogram)
+void event_names_print(struct output *out, struct event *const *events, size_t count)
 {
-	const struct event *first = histogram->events[0];
-	bool is_group = histogram->event_count > 1 && histogram->events[1]->leader == first;
+	bool is_group = count > 1 && events[1]->leader == events[0];
 
-	output_string(out, histogram->event_count > 1 ? "events '" : "event '");
 	if (is_group) {
-		escape_terminal(out, first->group_name ? first->group_name : "anon group");
+		escape_terminal(out, events[0]->group_name ? events[0]->group_name : "anon group");
 		output_string(out, " { ");
 	}
-	for (size_t i = 0; i < histogram->event_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		output_string(out, i ? ", " : "");
-		escape_terminal(out, histogram->events[i]->name);
+		escape_terminal(out, events[i]->name);
 	}
-	output_string(out, is_group ? " }'" : "'");
+	output_string(out, is_group ? " }" : "");
+}
+
+static void print_event_names(struct output *out, const struct histogram *histogram)
+{
+	output_string(out, histogram->event_count > 1 ? "events '" : "event '");
+	event_names_print(out, histogram->events, histogram->event_count);
+	output_char(out, '\'');
 }
 
 /* `times` is what --time was given, or NULL. */

@@ -4,6 +4,9 @@
 #include "ui/stdio/histogram.h"
 #include "util/profile/report.h"
 
+/* Events that are shown side by side, as in "anon group { a, b }". */
+void event_names_print(struct output *out, struct event *const *events, size_t count);
+
 /* Names the keys that the filter fixes to one value, and takes their columns out of `style`. */
 void report_print(struct output *out, const struct report *report, struct table_style *style);
 /* Its samples and events, then `between`, then the sum of their periods. */

@@ -1,4 +1,5 @@
 #include "ui/stdio/header.h"
+#include "ui/tui/annotation-view.h"
 #include "ui/tui/browser-state.h"
 #include "ui/tui/dialog.h"
 #include "ui/tui/flame-view.h"
@@ -281,6 +282,36 @@ static enum reaction show_flame(struct view *view)
 				   : REACTION_STAY;
 }
 
+/* NULL unless the selected line is one function. */
+static const struct site *selected_function(struct browser *browser)
+{
+	const struct site *site = selected_site(browser);
+
+	if (!site || !site->symbol || site->inlined)
+		return NULL;
+	return browser_selection(browser)->depth ||
+			       columns_have(&browser->report->columns, "symbol")
+		       ? site
+		       : NULL;
+}
+
+static enum reaction annotate(struct view *view)
+{
+	struct browser *browser = (struct browser *)view;
+	const struct histogram *histogram = browser_histogram(browser);
+	const struct site *site = selected_function(browser);
+	struct annotation *annotation = NULL;
+
+	if (!site)
+		tui_say(view->tui, "Select a function that has a name and is not inlined");
+	else if (tui_accept(view->tui,
+			    annotation_new(&browser->annotator, site->object, site->symbol,
+					   histogram->events, histogram->event_count, &annotation)))
+		return browse_annotation(view->tui, &browser->annotator, &browser->report->profile,
+					 annotation);
+	return REACTION_STAY;
+}
+
 static enum reaction show_header(struct view *view)
 {
 	AUTO(output_release) struct output text = { 0 };
@@ -336,6 +367,8 @@ static void fill_menu(struct browser *browser, struct menu *menu)
 	const struct site *site = selected_site(browser);
 	const struct zoom *zoom = &browser->options->zoom;
 
+	if (selected_function(browser))
+		offer(menu, annotate, "Annotate %s (a)", site_name(site));
 	if (thread_zoom(browser).by != zoom->by)
 		offer(menu, zoom_thread, "Zoom %s this thread (t)",
 		      zoom->by == ZOOM_ANY_TASK ? "into" : "out of");
@@ -380,6 +413,7 @@ const struct binding browser_bindings[] = {
 	  "what can be done with this line; within a call chain, fold or unfold",
 	  enter },
 	{ { 'm' }, "that menu, on any line", show_menu },
+	{ { 'a' }, "annotate this function", annotate },
 	{ { '+' }, "fold or unfold one level of call chains", fold_one },
 	{ { 'e' }, "fold or unfold all below this line", fold_branch },
 	{ { 'E' }, "unfold everything", open_all },

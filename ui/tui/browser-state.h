@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/tui/browser.h"
+#include "util/profile/annotation.h"
 #include "util/profile/neighbours.h"
 #include "util/profile/outline.h"
 
@@ -22,6 +23,7 @@ struct browser {
 	/* Those of `pane_site`, which is ID_NONE if they have to be found again. */
 	struct neighbours neighbours;
 	site_id pane_site;
+	struct annotator annotator;
 	/* What the user typed, which `options` point to. */
 	char *sort;
 	char *filter;

@@ -287,11 +287,13 @@ void browse_report(struct tui *tui, struct report *report, struct report_options
 	};
 	struct report_options as_given = *options;
 
+	annotator_init(&browser.annotator, &options->annotation);
 	browser_reload(&browser);
 	view_run(&browser.view);
 
 	options->columns = as_given.columns;
 	options->symbol_substring = as_given.symbol_substring;
+	annotator_release(&browser.annotator);
 	outline_release(&browser.outline);
 	neighbours_release(&browser.neighbours);
 	vector_release(&browser.widths);

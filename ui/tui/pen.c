@@ -50,6 +50,11 @@ int screen_height(void)
 	return SLtt_Screen_Rows;
 }
 
+bool screen_has_unicode(void)
+{
+	return SLsmg_is_utf8_mode();
+}
+
 void screen_clear(void)
 {
 	SLsmg_set_color(STYLE_PLAIN);

@@ -36,6 +36,7 @@ enum style style_of_percent(double percent);
 
 int screen_width(void);
 int screen_height(void);
+bool screen_has_unicode(void);
 void screen_clear(void);
 void screen_show(void);
 /* Clears a rectangle, and draws a line around its edge. */

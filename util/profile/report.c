@@ -17,6 +17,7 @@ struct error *option_parse_percentage(void *value, const char *text)
 struct error *report_options_configure(struct report_options *options, const struct config *config)
 {
 	options->columns.default_sort = config_get(config, "report.sort_order");
+	TRY(annotation_options_configure(&options->annotation, config));
 	TRY(config_apply_bool(config, "report.children", &options->columns.children));
 	TRY(config_apply_bool(config, "report.group", &options->group));
 	TRY(config_apply_bool(config, "report.skip-empty", &options->skip_empty));

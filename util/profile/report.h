@@ -1,6 +1,7 @@
 /* A report: what its options ask of a recording, and the histograms that answer them. */
 #pragma once
 
+#include "util/profile/annotation-options.h"
 #include "util/profile/branches.h"
 #include "util/profile/call-graph-style.h"
 #include "util/profile/histogram.h"
@@ -34,6 +35,7 @@ struct report_options {
 	const char *ignore_callees;
 	const char *symbol_substring;
 	struct label_style labels;
+	struct annotation_options annotation;
 	struct zoom zoom;
 	/* What the profile is to keep although no column needs it yet. */
 	u32 spare_traits;
@@ -42,7 +44,8 @@ struct report_options {
 #define REPORT_OPTIONS_DEFAULT                                                                   \
 	{                                                                                        \
 		.columns.children = true, .call_graph = CALL_GRAPH_STYLE_DEFAULT, .group = true, \
-		.skip_empty = true, .time_quantum = 100 * NSEC_PER_MSEC,                         \
+		.annotation = ANNOTATION_OPTIONS_DEFAULT, .skip_empty = true,                    \
+		.time_quantum = 100 * NSEC_PER_MSEC,                                             \
 	}
 
 struct error *report_options_configure(struct report_options *options, const struct config *config)

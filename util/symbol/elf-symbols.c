@@ -268,3 +268,15 @@ bool elf_symbols_read(const struct elf_file *file, struct symbol_table *table)
 	add_exports(file, table);
 	return !elf_file_has_symbol_table(file);
 }
+
+bool elf_relocation_get(Elf_Data *data, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, relocation);
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
+	return true;
+}

@@ -15,6 +15,8 @@ struct elf_symbols {
 bool elf_symbols_open(const struct elf_file *file, Elf_Scn *section, struct elf_symbols *symbols);
 /* Gives the symbol's name, which may be empty, or NULL past the last symbol. */
 const char *elf_symbols_get(const struct elf_symbols *symbols, u64 index, GElf_Sym *symbol);
+/* From the data of a REL or RELA section. False past the last one. */
+bool elf_relocation_get(Elf_Data *data, int index, GElf_Rela *relocation);
 
 /*
  * Adds the functions and variables of the file's .symtab, or else of its .dynsym. They start at

@@ -189,6 +189,21 @@ struct error *kernel_read_module(struct kernel *kernel, const char *name,
 	return NULL;
 }
 
+bool kernel_find_shift(const struct kernel_identity *recorded, const struct elf_file *vmlinux,
+		       u64 *shift)
+{
+	AUTO(symbol_table_release) struct symbol_table symbols = { 0 };
+
+	if (!recorded->reference_symbol || !recorded->reference_address)
+		return false;
+	elf_symbols_read(vmlinux, &symbols);
+
+	u64 linked = symbol_table_start_of(&symbols, recorded->reference_symbol);
+
+	*shift = recorded->reference_address - linked;
+	return linked;
+}
+
 void kernel_release(struct kernel *kernel)
 {
 	kallsyms_free(kernel->kallsyms);

@@ -35,4 +35,7 @@ struct error *kernel_read_module(struct kernel *kernel, const char *name,
 bool kernel_find_vmlinux(const struct kernel *kernel, struct object_files *files);
 struct error *kernel_find_module(const struct kernel *kernel, const struct file_identity *recorded,
 				 struct object_files *files) MUST_CHECK;
+/* How far from its ELF addresses the kernel ran. False if there is no telling. */
+bool kernel_find_shift(const struct kernel_identity *recorded, const struct elf_file *vmlinux,
+		       u64 *shift);
 void kernel_release(struct kernel *kernel);

@@ -24,22 +24,6 @@ static void seek_kernel_files(struct object_state *state, struct object_files *f
 		kernel_find_vmlinux(kernel, files);
 }
 
-/* False if there is no telling where the kernel lay. */
-static bool find_kernel_shift(const struct kernel_identity *recorded,
-			      const struct elf_file *vmlinux, u64 *shift)
-{
-	AUTO(symbol_table_release) struct symbol_table symbols = { 0 };
-
-	if (!recorded->reference_symbol || !recorded->reference_address)
-		return false;
-	elf_symbols_read(vmlinux, &symbols);
-
-	u64 linked = symbol_table_start_of(&symbols, recorded->reference_symbol);
-
-	*shift = recorded->reference_address - linked;
-	return linked;
-}
-
 static void open_dwarf(struct object_state *state, struct object_dwarf *dwarf)
 {
 	const struct object_files *files = object_files_of(&state->object);
@@ -53,7 +37,7 @@ static void open_dwarf(struct object_state *state, struct object_dwarf *dwarf)
 	const struct elf_file *file = choose_file(files);
 
 	if (!file || (kind == OBJECT_KERNEL &&
-		      !find_kernel_shift(&state->set->kernel.identity, file, &dwarf->kernel_shift)))
+		      !kernel_find_shift(&state->set->kernel.identity, file, &dwarf->kernel_shift)))
 		return;
 	dwarf->file = (struct dwarf_file){ .file = file, .quiet = state->set->quiet };
 	dwarf_file_open(&dwarf->file, &state->set->places);

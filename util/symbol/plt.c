@@ -86,18 +86,6 @@ static const char *name_indirect(struct plt *plt, const GElf_Rela *relocation)
 	return arena_string(&plt->arena, address, strlen(address));
 }
 
-static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
-{
-	GElf_Rel plain;
-
-	if (data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, index, relocation);
-	if (!gelf_getrel(data, index, &plain))
-		return false;
-	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
-	return true;
-}
-
 static void name_stub(struct plt *plt, struct stub *stub, const struct elf_symbols *imports,
 		      const GElf_Rela *relocation)
 {
@@ -121,7 +109,7 @@ static void name_stubs(struct plt *plt, const struct elf_section *section)
 	bool is_lazy = text_ends_with(section->name, ".plt");
 	GElf_Rela relocation;
 
-	for (int i = 0; data && get_relocation(data, i, &relocation); i++) {
+	for (int i = 0; data && elf_relocation_get(data, i, &relocation); i++) {
 		name_stub(plt, map_get(&plt->by_slot, relocation.r_offset), imports, &relocation);
 		if (is_lazy)
 			name_stub(plt, map_get(&plt->by_relocation, i), imports, &relocation);

@@ -1,25 +1,43 @@
 #include "util/symbol/source-text.h"
 
+#include <unistd.h>
+
 #include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/symbol/object-set.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MAX_SOURCE_SIZE (64 << 20)
 
-struct source_text {
-	char *bytes;
-	VECTOR(const char *) lines;
-};
+static char *choose_path(const struct source_texts *texts, const char *root, const char *file)
+{
+	if (texts->prefix) {
+		for (u32 i = 0; i < texts->strip && *file && strchr(file + 1, '/'); i++)
+			file = strchr(file + 1, '/');
+		return xasprintf("%s/%s", texts->prefix, file + (*file == '/'));
+	}
 
-static struct error *read_lines(const char *path, struct source_text *text)
+	AUTO_FREE char *copy = *root ? xasprintf("%s/%s", root, file) : NULL;
+
+	return copy && !access(copy, F_OK) ? TAKE(copy) : xstrdup(file);
+}
+
+static struct error *read_lines(struct source_text *text)
 {
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
 
-	TRY(file_open_regular(path, &fd, &status));
-	TRY(fd_read_all(fd, path, &text->bytes, NULL));
+	TRY(file_open_regular(text->path, &fd, &status));
+	/* Debug information may name any file, and some in /proc that claim to be empty never end.
+	 */
+	if (!status.st_size || status.st_size > MAX_SOURCE_SIZE)
+		return error_new("'%s' is empty, or too large for source", text->path);
+	TRY(fd_read_all(fd, text->path, &text->contents, NULL));
+	text->modified = status.st_mtime;
 
-	char *rest = text->bytes + (text_after(text->bytes, BYTE_ORDER_MARK) ? 3 : 0);
+	char *rest = text->contents;
 
+	if (text_after(rest, BYTE_ORDER_MARK))
+		rest += strlen(BYTE_ORDER_MARK);
 	while (rest && *rest) {
 		char *line = strsep(&rest, "\n");
 
@@ -30,33 +48,43 @@ static struct error *read_lines(const char *path, struct source_text *text)
 	return NULL;
 }
 
+const struct source_text *source_texts_get(struct source_texts *texts, struct object *object,
+					   const char *file)
+{
+	struct source_text *text = map_get(&texts->by_path, (uintptr_t)file);
+
+	if (!text) {
+		text = NEW(struct source_text);
+		text->path =
+			choose_path(texts, object ? state_of(object)->set->places.root : "", file);
+		text->error = read_lines(text);
+		if (text->error)
+			message_debug("no source text: %s", text->error->message);
+		map_put(&texts->by_path, (uintptr_t)file, text);
+	}
+	return text;
+}
+
 const char *source_texts_line(struct source_texts *texts, struct source_line line)
 {
 	if (!line.file)
 		return NULL;
 
-	struct source_text *text = map_get(&texts->files, (uintptr_t)line.file);
+	const struct source_text *text = source_texts_get(texts, NULL, line.file);
 
-	if (!text) {
-		text = NEW(struct source_text);
-		map_put(&texts->files, (uintptr_t)line.file, text);
-
-		OWNED(error) error = read_lines(line.file, text);
-
-		if (error)
-			message_debug("no source text: %s", error->message);
-	}
 	return line.number - 1 < text->lines.count ? text->lines.items[line.number - 1] : NULL;
 }
 
 void source_texts_release(struct source_texts *texts)
 {
-	vector_for_each (entry, &texts->files.entries) {
+	vector_for_each (entry, &texts->by_path.entries) {
 		struct source_text *text = entry->value;
 
 		vector_release(&text->lines);
-		free(text->bytes);
+		error_free(text->error);
+		free(text->contents);
+		free(text->path);
 		free(text);
 	}
-	map_release(&texts->files);
+	map_release(&texts->by_path);
 }

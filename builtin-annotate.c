@@ -1,0 +1,205 @@
+#include "ui/command.h"
+#include "ui/stdio/annotations.h"
+#include "ui/tui/annotation-view.h"
+#include "ui/tui/browser.h"
+#include "util/profile/hot-functions.h"
+
+struct settings {
+	struct session_options session;
+	struct report_options report;
+	struct listing_style listing;
+	const char *symbol;
+	bool stdio;
+	bool tui;
+	bool browses_by_default;
+	/* For the flags that ask for what is done anyway. */
+	bool implied;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+}
+
+static struct error *parse_percent_limit(void *value, const char *text)
+{
+	return parse_percent(text, value);
+}
+
+static struct error *parse_options(struct invocation *call, struct settings *settings)
+{
+	struct sample_filter *filter = &settings->session.filter;
+	const struct option options[] = {
+		INPUT_OPTIONS(&settings->session.input),
+		OPTION_VERBOSE,
+		OPTION_QUIET("leave out notes"),
+
+		OPTION_HEADING("Functions"),
+		OPTION_STRING('s', "symbol", &settings->symbol, "symbol", "only this function"),
+		OPTION_LIST('d', "dsos", &filter->objects, "dso,...", "only these objects"),
+		OPTION_IDS('C', "cpu", &filter->cpus, "cpu,...", "only these CPUs"),
+		OPTION_CALLBACK(0, "percent-limit", &settings->listing.percent_limit, "percent",
+				parse_percent_limit, "leave out functions below this share"),
+		OPTION_CUSTOM(0, "skip-missing", &settings->implied, NULL, ARGUMENT_NONE,
+			      option_set_flag, "go on past code that cannot be read (always done)"),
+
+		OPTION_HEADING("Listing"),
+		ANNOTATION_OPTIONS(&settings->report.annotation),
+		OPTION_FLAG('n', "show-nr-samples", &settings->report.annotation.show_samples,
+			    "show numbers of samples in place of shares"),
+		OPTION_FLAG(0, "show-total-period", &settings->report.annotation.show_period,
+			    "show sums of periods in place of shares"),
+		OPTION_FLAG(0, "group", &settings->report.group, "show events side by side",
+			    .given = &settings->report.group_given),
+		OPTION_FLAG('l', "print-line", &settings->listing.line_summary,
+			    "start with the hottest source lines"),
+		OPTION_FLAG('P', "full-paths", &settings->listing.full_paths,
+			    "show files with their folders"),
+
+		OPTION_HEADING("Names"),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
+			      option_set_flag, "name code in kernel modules (always done)"),
+
+		OPTION_HEADING("Output"),
+		OPTION_FLAG(0, "tui", &settings->tui,
+			    "open the browser (the default on a terminal)"),
+		OPTION_FLAG(0, "stdio", &settings->stdio, "print text, even on a terminal"),
+		OPTION_FLAG(0, "stdio2", &settings->listing.compact,
+			    "print text with labels and arrows in place of addresses"),
+		OPTION_CUSTOM(0, "stdio-color", call->out, "always|never|auto", ARGUMENT_IF_PRESENT,
+			      option_parse_color, "when to colour shares"),
+	};
+
+	return options_parse(OPTION_TABLE("perf annotate [<options>] [<symbol>]", options),
+			     &call->arguments);
+}
+
+static struct error *choose_settings(struct invocation *call, struct settings *settings)
+{
+	struct arguments *operands = &call->arguments;
+
+	TRY(session_options_configure(&settings->session, call->config));
+	TRY(annotation_options_configure(&settings->report.annotation, call->config));
+	TRY(config_apply_bool(call->config, "tui.annotate", &settings->browses_by_default));
+	TRY(parse_options(call, settings));
+	if (operands->count > !settings->symbol)
+		return error_usage("unexpected argument '%s'", operands->words[!settings->symbol]);
+	if (settings->report.annotation.prefix_strip && !settings->report.annotation.prefix)
+		return error_usage("--prefix-strip needs --prefix");
+	if (operands->count)
+		settings->symbol = operands->words[0];
+	if (settings->symbol)
+		string_list_add(&settings->session.filter.symbols, settings->symbol);
+	settings->listing.options = &settings->report.annotation;
+	settings->report.columns = (struct column_options){ .sort = "dso,symbol" };
+	settings->report.call_graph.form = GRAPH_NONE;
+	settings->report.branch_rows_given = true;
+	return NULL;
+}
+
+static struct error *explain_nothing(const struct settings *settings, const struct session *session)
+{
+	const char *name = reader_name(session->reader);
+
+	if (settings->symbol)
+		return error_new("no samples of '%s' are in '%s' and pass the filters; perf report "
+				 "lists the functions",
+				 name, settings->symbol);
+	return error_new("no samples of '%s' are in a named function and pass the filters", name);
+}
+
+static struct error *print(struct invocation *call, const struct settings *settings,
+			   struct annotator *annotator, struct report *report)
+{
+	struct error *error = report_read(report);
+	size_t printed = 0;
+
+	invocation_page(call);
+	TRY(error_first(error, annotations_print(call->out, report, annotator, &settings->listing,
+						 &printed)));
+	return printed ? NULL : explain_nothing(settings, report->session);
+}
+
+/* Behind the hottest function lies the list of all, unless it is the only one. */
+static struct error *browse_functions(struct tui *tui, struct settings *settings,
+				      struct annotator *annotator, struct report *report)
+{
+	AUTO(hot_functions_release) hot_functions functions = { 0 };
+	const struct histogram *histogram = NULL;
+	struct annotation *annotation = NULL;
+
+	for (size_t i = 0; i < report->histograms.count && !functions.count; i++) {
+		histogram = &report->histograms.items[i];
+		hot_functions_find(&functions, &report->profile, histogram->events,
+				   histogram->event_count, settings->listing.percent_limit);
+	}
+	if (!histogram || !functions.count)
+		return explain_nothing(settings, report->session);
+
+	const struct site *site = &functions.items[0].site;
+	bool is_alone = functions.count == 1 && report->histograms.count == 1;
+	struct error *error =
+		annotation_new(annotator, site->object, site->symbol, histogram->events,
+			       histogram->event_count, &annotation);
+
+	if (error && is_alone)
+		return error;
+	if (tui_accept(tui, error) &&
+	    browse_annotation(tui, annotator, &report->profile, annotation) == REACTION_QUIT)
+		return NULL;
+	if (!is_alone)
+		browse_report(tui, report, &settings->report, settings->listing.percent_limit);
+	return NULL;
+}
+
+static struct error *browse(struct invocation *call, struct settings *settings,
+			    struct annotator *annotator, struct report *report)
+{
+	AUTO(tui_release) struct tui tui = { 0 };
+
+	TRY(tui_open(&tui, call->out->color));
+	report->session->progress = (struct progress){ tui_show_progress, &tui };
+
+	struct error *error = report_read(report);
+
+	if (error)
+		tui_say(&tui, "Only a part could be read: %s", error->message);
+	return error_first(error, browse_functions(&tui, settings, annotator, report));
+}
+
+static bool wants_browser(const struct settings *settings, const struct session *session)
+{
+	const struct listing_style *listing = &settings->listing;
+
+	return settings->tui ||
+	       (settings->browses_by_default && !settings->stdio && !listing->compact &&
+		!listing->line_summary && !reader_is_pipe(session->reader) && terminal_is_usable());
+}
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .report = REPORT_OPTIONS_DEFAULT, .browses_by_default = true };
+	OWNED(session) session = NULL;
+	AUTO(report_release) struct report report = { 0 };
+	AUTO(annotator_release) struct annotator annotator = { 0 };
+
+	TRY(choose_settings(call, &settings));
+	TRY(session_open(&settings.session, &session));
+
+	bool browses = wants_browser(&settings, session);
+
+	settings.report.spare_traits = browses ? BROWSER_TRAITS : 0;
+	TRY(report_init(&report, session, &settings.report));
+	annotator_init(&annotator, &settings.report.annotation);
+	if (browses)
+		return browse(call, &settings, &annotator, &report);
+	return print(call, &settings, &annotator, &report);
+}
+
+const struct command annotate_command = {
+	.name = "annotate",
+	.summary = "Show the samples on each instruction and source line",
+	.run = run,
+};

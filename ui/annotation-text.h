@@ -1,0 +1,39 @@
+/* The pieces of an annotation as text, for the printer and the browser alike. All is escaped. */
+#pragma once
+
+#include "util/profile/annotation.h"
+
+/* "Percent", "Samples" or "Period", and the width of one event's column. */
+const char *figure_heading(enum annotation_figure figure);
+int figure_width(enum annotation_figure figure);
+void figure_print(struct output *out, const struct annotation *annotation, u32 instruction,
+		  size_t event, enum annotation_figure figure, struct percent_type type);
+
+enum target_style {
+	/* As objdump: "jle 11f0 <hot+0x80>". */
+	TARGET_FULL,
+	/* "call leaf", and a jump within the function by its address or its offset. */
+	TARGET_ADDRESS,
+	TARGET_OFFSET,
+};
+
+void instruction_print(struct output *out, const struct annotation *annotation, u32 index,
+		       enum target_style style);
+/* Padded to the longest of the function, which bytes_width() gives. */
+void instruction_print_bytes(struct output *out, const struct annotation *annotation, u32 index,
+			     int width);
+int bytes_width(const struct annotation *annotation);
+/* An arrow for where it goes, or a space. */
+const char *instruction_arrow(const struct annotation *annotation, u32 index, bool unicode);
+
+/* "file.c:12" */
+void source_place_print(struct output *out, struct source_line line, bool full_path);
+/* Its number and text; and its file, where that is not the function's own or cannot be read. */
+void source_line_print(struct output *out, const struct annotation *annotation, u32 index,
+		       bool full_path);
+
+/* How many digits a number has in hexadecimal. */
+static inline int hex_width(u64 number)
+{
+	return (67 - __builtin_clzll(number | 1)) / 4;
+}

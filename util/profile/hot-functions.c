@@ -1,0 +1,67 @@
+#include "util/profile/hot-functions.h"
+
+#include "util/profile/histogram.h"
+
+struct search {
+	const struct profile *profile;
+	u32 first_event;
+	size_t event_count;
+	struct site_table sites;
+	/* By site. */
+	hot_functions functions;
+};
+
+static void take_cell(void *state, const struct profile_cell *cell)
+{
+	struct search *search = state;
+	u32 event = profile_context(search->profile, cell->key.context)->event;
+
+	if (event - search->first_event >= search->event_count)
+		return;
+
+	site_id id = site_table_resolve(&search->sites, cell->key.frame);
+	const struct site *site = site_at(&search->sites, id);
+
+	if (!site->symbol || !site->selected)
+		return;
+
+	struct hot_function *function = vector_slot(&search->functions, id);
+
+	function->site = *site;
+	function->period += event == search->first_event ? cell->tally.period : 0;
+	function->samples += cell->tally.samples;
+	vector_push(&function->cells, *cell);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct hot_function *a = left, *b = right;
+
+	return COMPARE(b->period, a->period) ?: site_compare(&a->site, &b->site);
+}
+
+void hot_functions_find(hot_functions *functions, const struct profile *profile,
+			struct event *const *events, size_t event_count, double percent_limit)
+{
+	struct search search = { profile, events[0]->index, event_count,
+				 .sites.selection = &profile->session->selection };
+	u64 whole = profile_total(profile, events[0]).period;
+
+	profile_visit(profile, take_cell, &search);
+	vector_for_each (function, &search.functions) {
+		if (function->samples && percent_of(function->period, whole) >= percent_limit)
+			vector_push(functions, *function);
+		else
+			vector_release(&function->cells);
+	}
+	vector_sort(functions, compare_functions);
+	vector_release(&search.functions);
+	site_table_release(&search.sites);
+}
+
+void hot_functions_release(hot_functions *functions)
+{
+	vector_for_each (function, functions)
+		vector_release(&function->cells);
+	vector_release(functions);
+}

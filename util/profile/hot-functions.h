@@ -1,0 +1,23 @@
+/* The functions that a profile's samples fell in, each with its own cells. */
+#pragma once
+
+#include "util/profile/profile.h"
+#include "util/profile/sites.h"
+
+struct hot_function {
+	struct site site;
+	/* Of the first event, and of all. */
+	u64 period;
+	u64 samples;
+	cell_vector cells;
+};
+
+typedef VECTOR(struct hot_function) hot_functions;
+
+/*
+ * Fills an empty vector with those that pass the filters and have samples of `events`, which
+ * follow one another in their list. The hottest comes first.
+ */
+void hot_functions_find(hot_functions *functions, const struct profile *profile,
+			struct event *const *events, size_t event_count, double percent_limit);
+void hot_functions_release(hot_functions *functions);
