@@ -127,6 +127,7 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 		OPTION_FLAG('s', "stat", &sampling->thread_counts,
 			    "each thread's counts, for 'report -T'"),
 		OPTION_FLAG(0, "switch-events", &sampling->switch_events, "context switches"),
+		OPTION_FLAG(0, "latency", &sampling->latency, "how many threads run at once, for 'report --latency'"),
 		OPTION_FLAG(0, "namespaces", &sampling->namespaces, "the namespaces of new tasks"),
 
 		OPTION_HEADING("Output"),

@@ -46,7 +46,7 @@ static void print_value(struct call_graph_printer *printer, struct tally tally, 
 
 static u64 event_total(const struct call_graph_printer *printer)
 {
-	return printer->tree.histogram->totals[0].period;
+	return histogram_weight(printer->tree.histogram);
 }
 
 static bool is_fractal(const struct call_graph_printer *printer)
@@ -94,7 +94,7 @@ static void print_children(struct call_graph_printer *printer, struct call_node 
 {
 	u32 shown = count_shown(printer, node);
 	size_t margin = printer->margin.size;
-	struct tally rest = { whole, node->total.samples - node->own.samples };
+	struct tally rest = { .period = whole, .samples = node->total.samples - node->own.samples };
 
 	if (printer->style->limit)
 		shown = MIN(shown, printer->style->limit);

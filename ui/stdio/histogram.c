@@ -170,7 +170,7 @@ static void print_cells(struct table *table, const struct row *row)
 
 static bool reaches_limit(const struct table *table, const struct row *row)
 {
-	return percent_of(row_weight(row), table->histogram->totals[0].period) >=
+	return percent_of(row_weight(row), histogram_weight(table->histogram)) >=
 	       table->style->percent_limit;
 }
 

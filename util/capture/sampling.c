@@ -238,7 +238,7 @@ static void prepare_tracker(const struct sampling_options *options, struct event
 	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	/* Upstream finds unwind tables only through the mappings that hold them. */
 	attr->mmap_data = options->addresses || options->raw_stacks;
-	attr->context_switch = options->switch_events;
+	attr->context_switch = options->switch_events || options->latency;
 	attr->namespaces = options->namespaces;
 }
 
@@ -262,7 +262,7 @@ static struct event *choose_tracker(const struct target *target, bool is_switche
 	return first;
 }
 
-static struct error *check_options(const struct sampling_options *options,
+static struct error *check_options(const struct sampling_options *options, const struct target *target,
 				   const struct event_list *events)
 {
 	vector_for_each (event, events)
@@ -271,6 +271,10 @@ static struct error *check_options(const struct sampling_options *options,
 					 (*event)->name);
 	if (options->frequency && options->period)
 		return error_usage("choose a frequency (-F) or a period (-c), not both");
+	if (options->latency && target_is_cpus(target))
+		return error_usage("--latency is that of one program, not of whole CPUs; give a command or -p, without -a and -C");
+	if (options->latency && !is_chosen(options->time, true))
+		return error_usage("--latency needs times; leave out --no-timestamp");
 	if (options->all_user && options->all_kernel)
 		return error_usage("--all-user and --all-kernel together leave nothing to sample");
 	return NULL;
@@ -279,7 +283,7 @@ static struct error *check_options(const struct sampling_options *options,
 struct error *sampling_prepare(const struct sampling_options *options, const struct target *target,
 			       bool is_switched, struct event_list *events, struct event **tracker)
 {
-	TRY(check_options(options, events));
+	TRY(check_options(options, target, events));
 	*tracker = choose_tracker(target, is_switched, events);
 	prepare_tracker(options, &(*tracker)->attr);
 

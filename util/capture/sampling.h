@@ -34,6 +34,8 @@ struct sampling_options {
 	bool thread_counts;
 	bool all_user, all_kernel;
 	bool switch_events, namespaces;
+	/* Switch records, from which a report tells how many threads ran at once. */
+	bool latency;
 	/* Wake the reader for each sample. */
 	bool no_buffering;
 	bool has_clock;

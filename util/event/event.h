@@ -100,3 +100,13 @@ static inline bool event_is_dummy(const struct event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
 }
+
+#define OFF_CPU_EVENT "offcpu-time"
+
+/* Each of its samples is a stretch in which a thread was blocked. */
+static inline bool event_is_off_cpu(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT && event->name &&
+	       !strcmp(event->name, OFF_CPU_EVENT);
+}

@@ -8,4 +8,5 @@ void sample_filter_release(struct sample_filter *filter)
 	id_set_release(&filter->pids);
 	id_set_release(&filter->tids);
 	id_set_release(&filter->cpus);
+	id_set_release(&filter->parallelism);
 }

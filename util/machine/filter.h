@@ -11,6 +11,8 @@ struct sample_filter {
 	struct id_set pids;
 	struct id_set tids;
 	struct id_set cpus;
+	/* Numbers of threads running at once. */
+	struct id_set parallelism;
 	/* As --time takes it. */
 	const char *time;
 };

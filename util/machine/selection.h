@@ -37,6 +37,13 @@ static inline bool selection_has_moment(const struct selection *selection,
 	       selection_has_cpu(selection, id->cpu);
 }
 
+static inline bool selection_has_parallelism(const struct selection *selection, u32 running)
+{
+	const struct id_set *levels = &selection->filter->parallelism;
+
+	return !levels->count || id_set_contains(levels, running);
+}
+
 bool selection_has_thread(struct selection *selection, const struct thread *thread);
 bool selection_has_frame(struct selection *selection, frame_id frame);
 /* The same for a function that was inlined, which has no frame of its own. */

@@ -65,6 +65,7 @@ struct error *session_over(struct reader *reader, const struct symbol_options *s
 		tracing_data_set_kernel_namer(features->tracing_data, name_kernel_address,
 					      session->machine);
 	TRY(selection_init(&session->selection, filter, session->machine, features));
+	session->tells_parallelism = events_tell_parallelism(reader_events(session->reader));
 	*result = TAKE(session);
 	return NULL;
 }
@@ -86,6 +87,7 @@ void session_free(struct session *session)
 	if (!session)
 		return;
 	selection_release(&session->selection);
+	parallelism_release(&session->parallelism);
 	machine_free(session->machine);
 	reader_free(session->reader);
 	intern_table_release(&session->counters);
@@ -110,7 +112,10 @@ static struct error *deliver(struct session *session, const struct consumer *con
 		.frame = machine_frame(session->machine, thread, sample->cpu_mode, sample->ip),
 	};
 
+	if (session->tells_parallelism)
+		resolved.parallelism = parallelism_at(&session->parallelism, sample);
 	resolved.filtered = !selection_has_thread(&session->selection, thread) ||
+!selection_has_parallelism(&session->selection, resolved.parallelism) ||
 			    !selection_has_frame(&session->selection, resolved.frame);
 	if (resolved.filtered && !consumer->wants_filtered)
 		return NULL;
@@ -169,6 +174,8 @@ struct error *session_take(struct session *session, const struct consumer *consu
 		machine_apply(session->machine, record);
 		count_loss(session, record);
 	}
+	if (session->tells_parallelism)
+		parallelism_take(&session->parallelism, session->machine, record);
 	if (consumer->take_record)
 		TRY(consumer->take_record(consumer->state, record));
 	if (!is_sample || !consumer->take_sample)

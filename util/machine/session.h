@@ -3,6 +3,7 @@
 
 #include "util/base/config.h"
 #include "util/data/reader.h"
+#include "util/machine/parallelism.h"
 #include "util/machine/selection.h"
 
 struct session_options {
@@ -40,6 +41,8 @@ struct resolved_sample {
 	struct thread *thread;
 	/* Where the instruction pointer was. For the callers, ask machine_stack(). */
 	frame_id frame;
+	/* How many threads ran at that moment; 0 if the recording does not tell. */
+	u32 parallelism;
 	/* The filter rejects it; see consumer.wants_filtered. */
 	bool filtered;
 };
@@ -64,6 +67,8 @@ struct session {
 	struct reader *reader;
 	struct machine *machine;
 	struct selection selection;
+	bool tells_parallelism;
+	struct parallelism parallelism;
 	/* The command may set it. */
 	struct progress progress;
 	/* So far: the samples read, and those that the kernel could not deliver. */
@@ -95,3 +100,9 @@ struct error *session_run(struct session *session, const struct consumer *consum
 /* One step of that, for a source that brings its own records. */
 struct error *session_take(struct session *session, const struct consumer *consumer,
 			   const struct record *record) MUST_CHECK;
+
+/* Whether the filter has nothing against a sample, other than the code that it fell in. */
+static inline bool session_passes_but_for_code(struct session *session, const struct resolved_sample *resolved)
+{
+	return !resolved->filtered || (selection_has_thread(&session->selection, resolved->thread) && selection_has_parallelism(&session->selection, resolved->parallelism));
+}

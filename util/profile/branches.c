@@ -55,11 +55,11 @@ void branch_profile_add_chain(struct branch_profile *branches,
 {
 	struct session *session = branches->profile->session;
 	const struct sample *sample = resolved->sample;
-	struct tally weight = { .period = sample->period, .samples = 1 };
+	struct tally weight = tally_of_sample(resolved);
 	struct observation seen = { resolved, .frame = resolved->frame };
 
 	profile_add_to_total(branches->profile, sample->event, weight);
-	if (!selection_has_thread(&session->selection, resolved->thread))
+	if (!session_passes_but_for_code(session, resolved))
 		return;
 	seen.stack =
 		branch_chain_resolve(&branches->chain, session->machine, resolved->thread, sample);

@@ -70,9 +70,9 @@ struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 			.next = path_chain(paths, path) + part->start,
 			.remaining =
 				stride_of(tree) < 0 ? part->start + 1 : path->depth - part->start,
-			.tally = path->tally,
+			.tally = histogram_weigh(tree->histogram, path->tally),
 		};
-		tally_add(&root.total, path->tally);
+		tally_add(&root.total, histogram_weigh(tree->histogram, path->tally));
 	}
 	root.cursors = tree->cursors.items;
 	return root;

@@ -9,9 +9,16 @@ static const struct metric metrics[] = {
 	{ "overhead_us", "usr", FIGURE_USER, true },
 	{ "overhead_guest_sys", "guest sys", FIGURE_GUEST_KERNEL, true },
 	{ "overhead_guest_us", "guest usr", FIGURE_GUEST_USER, true },
+	{ "latency", "Latency", FIGURE_LATENCY, true },
+	{ "latency_children", "Latency", FIGURE_LATENCY_CHILDREN, true },
 	{ "sample", "Samples", FIGURE_SAMPLES, false },
 	{ "period", "Period", FIGURE_SELF, false },
 };
+
+static bool counts_children(const struct metric *metric)
+{
+	return metric->figure == FIGURE_CHILDREN || metric->figure == FIGURE_LATENCY_CHILDREN;
+}
 
 static void list_all(column_vector *all)
 {
@@ -83,18 +90,44 @@ static bool replaces_default(const char *names)
 	return names && *names != '+';
 }
 
+/* The shares that a report has unless --fields says otherwise. */
+static struct error *add_shares(column_vector *list, const struct column_options *options)
+{
+	static const struct {
+		const char *children, *self;
+	} shares[] = {
+		[LATENCY_HIDDEN] = { "overhead_children", "overhead" },
+		[LATENCY_SECOND] = { "overhead_children,latency_children", "overhead,latency" },
+		[LATENCY_FIRST] = { "latency_children,overhead_children", "latency,overhead" },
+	};
+
+	if (options->children)
+		TRY(add_named(list, shares[options->latency].children));
+	return add_named(list, shares[options->latency].self);
+}
+
+/* Keys that name a share say where it sorts, and its twin must not then sort ahead of it. */
+static bool is_placed(const column_vector *keys, const struct metric *share)
+{
+	if (counts_children(share))
+		return contains(keys, "overhead_children") || contains(keys, "latency_children");
+	return contains(keys, "overhead") || contains(keys, "latency");
+}
+
 static struct error *choose_order(column_vector *order, const struct column_options *options)
 {
 	AUTO_VECTOR column_vector keys = { 0 };
+	AUTO_VECTOR column_vector shares = { 0 };
 	bool own_fields = replaces_default(options->fields);
 
 	if (options->sort ? !replaces_default(options->sort) : !own_fields)
 		TRY(add_named(&keys, options->default_sort));
 	TRY(add_named(&keys, options->sort));
-	if (!own_fields && options->children && !contains(&keys, "overhead_children"))
-		TRY(add_named(order, "overhead_children"));
-	if (!own_fields && !contains(&keys, "overhead"))
-		TRY(add_named(order, "overhead"));
+	if (!own_fields)
+		TRY(add_shares(&shares, options));
+	vector_for_each (share, &shares)
+		if (!is_placed(&keys, share->metric))
+			vector_push(order, *share);
 	add_missing(order, &keys);
 	return NULL;
 }
@@ -102,8 +135,7 @@ static struct error *choose_order(column_vector *order, const struct column_opti
 static struct error *choose_shown(column_vector *shown, const struct column_options *options)
 {
 	if (!replaces_default(options->fields)) {
-		TRY(add_named(shown,
-			      options->children ? "overhead_children,overhead" : "overhead"));
+		TRY(add_shares(shown, options));
 		TRY(add_named(shown, options->show_cpu_modes ? "overhead_sys,overhead_us" : ""));
 		TRY(add_named(shown, options->show_samples ? "sample" : ""));
 		TRY(add_named(shown, options->show_period ? "period" : ""));
@@ -135,7 +167,7 @@ u32 columns_traits(const struct columns *columns)
 	vector_for_each (column, &columns->shown) {
 		if (column->key)
 			traits |= column->key->traits;
-		else if (column->metric->figure == FIGURE_CHILDREN)
+		else if (counts_children(column->metric))
 			traits |= TRAIT_STACK;
 	}
 	return traits;
@@ -153,4 +185,15 @@ const char *column_heading(const struct columns *columns, struct column column)
 	if (!strcmp(column.metric->name, "overhead") && columns_have(columns, "overhead_children"))
 		return "Self";
 	return column.metric->heading;
+}
+
+bool columns_have_children(const struct columns *columns)
+{
+	return columns_have(columns, "overhead_children") || columns_have(columns, "latency_children");
+}
+
+bool columns_need_parallelism(const struct columns *columns)
+{
+	return columns_have(columns, "latency") || columns_have(columns, "latency_children") ||
+	       columns_have(columns, "parallelism");
 }

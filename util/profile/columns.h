@@ -7,6 +7,10 @@
 enum figure {
 	FIGURE_SELF,
 	FIGURE_CHILDREN,
+	FIGURE_LATENCY,
+	FIGURE_LATENCY_CHILDREN,
+	/* What call graphs and limits go by; see histogram_weigh(). */
+	FIGURE_WEIGHT,
 	FIGURE_SAMPLES,
 	FIGURE_KERNEL,
 	FIGURE_USER,
@@ -31,6 +35,12 @@ struct column {
 
 typedef VECTOR(struct column) column_vector;
 
+enum latency_place {
+	LATENCY_HIDDEN,
+	LATENCY_SECOND,
+	LATENCY_FIRST,
+};
+
 struct column_options {
 	/* Lists of names, or NULL. After a leading + they add to the default. */
 	const char *sort;
@@ -38,6 +48,7 @@ struct column_options {
 	const char *default_sort;
 	/* A key to put last unless it is listed. May be NULL. */
 	const char *extra_key;
+	enum latency_place latency;
 	bool children;
 	bool show_samples;
 	bool show_period;
@@ -57,6 +68,8 @@ void columns_release(struct columns *columns);
 /* What a profile must keep to fill them. */
 u32 columns_traits(const struct columns *columns);
 bool columns_have(const struct columns *columns, const char *name);
+bool columns_have_children(const struct columns *columns);
+bool columns_need_parallelism(const struct columns *columns);
 const char *column_heading(const struct columns *columns, struct column column);
 
 static inline const char *column_name(struct column column)

@@ -19,6 +19,7 @@ static u64 read_prediction(struct machine *machine, const struct observation *se
 		return seen->field;                                                     \
 	}
 
+DEFINE_FIELD_READER(parallelism, resolved->parallelism)
 DEFINE_FIELD_READER(branch_target, frame)
 DEFINE_FIELD_READER(in_transaction, branch->in_transaction)
 DEFINE_FIELD_READER(aborted, branch->aborted)
@@ -28,6 +29,7 @@ static const struct {
 	u64 (*read)(struct machine *machine, const struct observation *seen);
 	bool of_branch;
 } readers[FACT_COUNT] = {
+	[FACT_PARALLELISM] = { read_parallelism },
 	[FACT_BRANCH_SOURCE] = { read_branch_source, .of_branch = true },
 	[FACT_BRANCH_TARGET] = { read_branch_target, .of_branch = true },
 	[FACT_PREDICTION] = { read_prediction, .of_branch = true },

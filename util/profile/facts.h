@@ -16,6 +16,7 @@ enum fact {
 	FACT_BRANCH_CYCLES,
 	/* A frame. */
 	FACT_BRANCH_TARGET,
+	FACT_PARALLELISM,
 	FACT_COUNT,
 };
 

@@ -116,6 +116,7 @@ static u32 row_of(struct builder *builder, const struct path *path, site_id site
 static void count_self(u64 *figures, u32 cpu_mode, struct tally tally)
 {
 	figures[FIGURE_SELF] += tally.period;
+	figures[FIGURE_LATENCY] += tally.latency;
 	figures[FIGURE_SAMPLES] += tally.samples;
 	if (cpu_mode == PERF_RECORD_MISC_KERNEL)
 		figures[FIGURE_KERNEL] += tally.period;
@@ -146,6 +147,8 @@ static bool count_in_row(struct builder *builder, u32 id, size_t member, struct 
 	u32 length = histogram->options->callers_first ? part.start + 1 : path->depth - part.start;
 
 	row->figures[member][FIGURE_CHILDREN] += path->tally.period;
+	row->figures[member][FIGURE_LATENCY_CHILDREN] += path->tally.latency;
+	row->figures[member][FIGURE_WEIGHT] += histogram_weigh(histogram, path->tally).period;
 	if (histogram->options->keep_chains && member == 0 && path->depth) {
 		vector_push(&row->chains, part);
 		row->longest_chain = MAX(row->longest_chain, length);
@@ -233,7 +236,7 @@ static int compare_figures(const struct histogram *histogram, enum figure figure
 	for (size_t member = 0; member < histogram->event_count; member++)
 		if (a->figures[member][figure] != b->figures[member][figure])
 			return COMPARE(b->figures[member][figure], a->figures[member][figure]);
-	if (figure != FIGURE_CHILDREN)
+	if (figure != FIGURE_CHILDREN && figure != FIGURE_LATENCY_CHILDREN)
 		return 0;
 	/* A caller stands above a callee of the same weight. */
 	return histogram->options->callers_first ? COMPARE(b->longest_chain, a->longest_chain)
@@ -281,7 +284,7 @@ void histogram_init(struct histogram *histogram, const struct path_set *paths,
 	AUTO(builder_release)
 	struct builder builder = {
 		.histogram = histogram,
-		.children = columns_have(options->columns, "overhead_children"),
+		.children = columns_have_children(options->columns),
 		.recent = xcalloc(site_count(&paths->sites), sizeof(*builder.recent)),
 		.identity = xcalloc(options->columns->shown.count, sizeof(*builder.identity)),
 	};

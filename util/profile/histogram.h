@@ -23,6 +23,8 @@ struct histogram_options {
 	bool keep_chains;
 	/* Chains run from caller to callee. */
 	bool callers_first;
+	/* Call graphs and limits go by latency, and not by period. */
+	bool by_latency;
 	/* Shares are of what the filters pass, and not of everything. */
 	bool relative;
 	/* The filters have chosen the samples already, and do not judge rows. */
@@ -74,10 +76,32 @@ bool histogram_has_path(const struct histogram *histogram, const struct path *pa
 /* Puts items that each start with a struct row in the histogram's order. */
 void histogram_sort(const struct histogram *histogram, void *items, size_t count, size_t size);
 
-/* The first event's period in a row: with its children if they are shown, and else its own. */
+/* The tally with, for its period, what call graphs and limits go by. */
+static inline struct tally histogram_weigh(const struct histogram *histogram, struct tally tally)
+{
+	if (histogram->options->by_latency)
+		tally.period = (tally.latency + LATENCY_PARTS / 2) / LATENCY_PARTS;
+	return tally;
+}
+
+/* The whole of which the rows' weights are shares. */
+static inline u64 histogram_weight(const struct histogram *histogram)
+{
+	return histogram_weigh(histogram, histogram->totals[0]).period;
+}
+
+/* The whole of which one event's figures are shares. */
+static inline u64 histogram_whole(const struct histogram *histogram, size_t member, enum figure figure)
+{
+	bool is_latency = figure == FIGURE_LATENCY || figure == FIGURE_LATENCY_CHILDREN;
+
+	return is_latency ? histogram->totals[member].latency : histogram->totals[member].period;
+}
+
+/* The first event's weight in a row: with its children if they are shown, and else its own. */
 static inline u64 row_weight(const struct row *row)
 {
-	return row->figures[0][FIGURE_CHILDREN];
+	return row->figures[0][FIGURE_WEIGHT];
 }
 
 static inline double percent_of(u64 part, u64 whole)

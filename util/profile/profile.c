@@ -111,11 +111,11 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 {
 	struct session *session = profile->session;
 	const struct sample *sample = resolved->sample;
-	struct tally weight = { .period = sample->period, .samples = 1 };
+	struct tally weight = tally_of_sample(resolved);
 
 	profile_add_to_total(profile, sample->event, weight);
 	/* A sample in rejected code is kept, since a selected function may be among its callers. */
-	if (resolved->filtered && !selection_has_thread(&session->selection, resolved->thread))
+	if (!session_passes_but_for_code(session, resolved))
 		return;
 
 	struct observation seen = { resolved, .frame = resolved->frame, .stack = STACK_EMPTY };

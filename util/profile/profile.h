@@ -42,12 +42,26 @@ struct sample_context {
 struct tally {
 	u64 period;
 	u64 samples;
+	/* Each period over the number of threads that ran then, in LATENCY_PARTS. */
+	u64 latency;
 };
+
+/* So that a period of 1 can be shared too, and exactly among up to eight threads. */
+#define LATENCY_PARTS 840
+
+static inline struct tally tally_of_sample(const struct resolved_sample *resolved)
+{
+	u64 period = resolved->sample->period;
+
+	return (struct tally){ period, 1,
+			       resolved->parallelism ? period * LATENCY_PARTS / resolved->parallelism : 0 };
+}
 
 static inline void tally_add(struct tally *sum, struct tally more)
 {
 	sum->period += more.period;
 	sum->samples += more.samples;
+	sum->latency += more.latency;
 }
 
 struct cell_key {

@@ -81,10 +81,51 @@ static struct error *choose_columns(struct report *report, const struct event_li
 		columns.default_sort = BRANCH_SORT;
 	if (!columns.default_sort)
 		columns.default_sort = has_only_tracepoints(events) ? "trace" : "comm,dso,symbol";
+	if (options->latency)
+		columns.latency = LATENCY_FIRST;
+	else if (report->offers_latency)
+		columns.latency = LATENCY_SECOND;
 	if (options->parent)
 		columns.extra_key = "parent";
 	columns.children &= shows_chains(report, events) && !options->hierarchy;
 	return columns_init(&report->columns, &columns);
+}
+
+static bool asks_for_parallelism(const struct report *report)
+{
+	return report->options->latency || report->session->selection.filter->parallelism.count ||
+	       columns_need_parallelism(&report->columns);
+}
+
+/* Call it with the columns that were asked for. It may add to them. */
+static struct error *settle_latency(struct report *report, const struct event_list *events)
+{
+	bool is_known = report->session->tells_parallelism;
+	bool as_rows = report->branch_view == BRANCHES_AS_ROWS;
+
+	report->needs_parallelism = asks_for_parallelism(report);
+	if (report->needs_parallelism && !is_known)
+		return error_new("'%s' does not tell how many threads ran at once; make it with "
+				 "'perf record --latency'", reader_name(report->session->reader));
+	if (report->needs_parallelism && as_rows)
+		return error_usage("branches have no latency; add --no-branch-stack");
+	if (!is_known || as_rows)
+		return NULL;
+	report->offers_latency = true;
+	columns_release(&report->columns);
+	return choose_columns(report, events);
+}
+
+/* Only the records show whether the switches were those of whole CPUs. */
+static struct error *withdraw_latency(struct report *report)
+{
+	if (report->needs_parallelism)
+		return error_new("'%s' covers whole CPUs, and latency is that of one program; use "
+				 "'perf record --latency' on a command or with -p",
+				 reader_name(report->session->reader));
+	report->offers_latency = false;
+	columns_release(&report->columns);
+	return choose_columns(report, reader_events(report->session->reader));
 }
 
 static struct error *check_branches(const struct report *report, const struct event_list *events)
@@ -118,7 +159,7 @@ static struct error *check_recording(const struct report *report, const struct e
 	if (!has_call_chains(events) && !shows_chains(report, events) &&
 	    (asks_for_graph || columns_have(&report->columns, "parent") || options->ignore_callees))
 		return error_new("'%s' has no call chains; record with -g", name);
-	if (options->hierarchy && (columns_have(&report->columns, "overhead_children") ||
+	if (options->hierarchy && (columns_have_children(&report->columns) ||
 				   (options->children_given && options->columns.children)))
 		return error_usage("--hierarchy adds rows up, so it cannot show children");
 	if (options->exclude_other && !columns_have(&report->columns, "parent"))
@@ -216,6 +257,7 @@ static void choose_histogram_options(struct report *report, const struct event_l
 			options->call_graph.form != GRAPH_NONE && shows_chains(report, events),
 		.callers_first =
 			order == ORDER_DEFAULT ? options->columns.children : order == ORDER_CALLER,
+		.by_latency = options->latency,
 		.relative = options->relative,
 		.prefiltered = report->branch_view == BRANCHES_AS_ROWS,
 		.exclude_other = options->exclude_other,
@@ -234,6 +276,7 @@ struct error *report_init(struct report *report, struct session *session,
 	report->branches = (struct branch_profile){ .profile = &report->profile,
 						    .named_only = options->hide_unresolved };
 	TRY(choose_columns(report, events));
+	TRY(settle_latency(report, events));
 	TRY(check_branches(report, events));
 	TRY(check_recording(report, events));
 	TRY(choose_paths(report));
@@ -378,13 +421,15 @@ struct error *report_read(struct report *report)
 		.state = report,
 		.wants_filtered = true,
 	};
-	struct error *error = session_run(report->session, &consumer);
+	OWNED(error) error = session_run(report->session, &consumer);
 
+	if (report->session->parallelism.spans_machine)
+		TRY(withdraw_latency(report));
 	profile_warn_of_stacks(&report->profile);
 	report_refresh(report);
 	if (!error)
 		explain_emptiness(report);
-	return error;
+	return TAKE(error);
 }
 
 void report_release(struct report *report)

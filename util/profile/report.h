@@ -23,6 +23,8 @@ struct report_options {
 	bool skip_empty;
 	/* The rows will be grouped by key, which rules out children. */
 	bool hierarchy;
+	/* Wall-clock shares come first, and call graphs go by them. */
+	bool latency;
 	bool relative;
 	bool exclude_other;
 	bool hide_unresolved;
@@ -57,6 +59,9 @@ struct report {
 	const struct report_options *options;
 	struct session *session;
 	struct columns columns;
+	/* The options depend on switch records; and the recording has them, so Latency is shown. */
+	bool needs_parallelism;
+	bool offers_latency;
 	struct histogram_options histogram_options;
 	struct path_options path_options;
 	struct profile profile;
