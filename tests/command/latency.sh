@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 
-happen() { printf '%s\n' "$@" | tests/tools/make-switches.c perf.data; }
+happen() { printf '%s\n' "$@" | "$BUILD/tests/tools/make-switches" perf.data; }
 
 # Two samples of one thread at 0xa, and then six of three threads at 0xb.
 make_phases() {
@@ -25,7 +25,7 @@ test_children_and_call_graphs_go_by_latency() {
 	make_phases
 	assert_equal "$(rows -g none -s sym --latency)" \
 		'100% 100% 0% 0% ca11 50% 75% 50% 75% b 50% 25% 50% 25% a'
-	perf report --latency -s comm -g folded >graph
+	perf report --latency -s dso -g folded >graph
 	assert_equal "$(grep -c '^50.00% ' graph)" 2
 }
 
@@ -37,7 +37,7 @@ test_parallelism_is_a_key_and_a_filter() {
 }
 
 test_threads_that_leave_end_or_are_lost_track_of_no_longer_count() {
-	happen 'in 1' 'in 2' 'in 3' 'in 4' 'sample 1 a' 'out 4' 'sample 1 b' 'exit 3' 'sample 3 c' \
+	happen 'in 1' 'in 2' 'in 3' 'in 4' 'sample 3 a' 'out 4' 'sample 1 b' 'exit 3' 'sample 3 c' \
 		'lost 1' 'sample 1 d'
 	assert_equal "$(rows -g none -F sym,parallelism)" 'a 4 b 3 c 2 d 1'
 }

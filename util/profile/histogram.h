@@ -113,5 +113,5 @@ static inline double percent_of(u64 part, u64 whole)
 static inline double row_percent(const struct histogram *histogram, const struct row *row,
 				 size_t member, enum figure figure)
 {
-	return percent_of(row->figures[member][figure], histogram->totals[member].period);
+	return percent_of(row->figures[member][figure], histogram_whole(histogram, member, figure));
 }

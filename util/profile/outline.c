@@ -70,7 +70,7 @@ static u64 whole_for(const struct unfolding *unfolding, const struct call_node *
 	const struct outline *outline = unfolding->outline;
 
 	return outline->style->form == GRAPH_FRACTAL ? node->total.period
-						     : outline->histogram->totals[0].period;
+						     : histogram_weight(outline->histogram);
 }
 
 /* A row that is itself below the threshold shows all its chains, since the user asked for them. */
@@ -171,7 +171,7 @@ void outline_reach(struct outline *outline, size_t index)
 	       outline->next_row < histogram->rows.count) {
 		const struct row *row = &histogram->rows.items[outline->next_row++];
 
-		if (percent_of(row_weight(row), histogram->totals[0].period) >=
+		if (percent_of(row_weight(row), histogram_weight(histogram)) >=
 		    outline->percent_limit)
 			add_row(outline, row);
 	}
