@@ -69,6 +69,8 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 			      "measure this user's processes"),
 		OPTION_FLAG('i', "no-inherit", &options->sampler.target.no_inherit,
 			    "leave out new threads and children"),
+		OPTION_FLAG(0, "off-cpu", &options->sampler.off_cpu,
+			    "also the time that threads are blocked, and where"),
 		OPTION_FLAG(0, "all-user", &sampling->all_user, "sample user space only"),
 		OPTION_FLAG(0, "all-kernel", &sampling->all_kernel, "sample the kernel only"),
 
@@ -127,7 +129,8 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 		OPTION_FLAG('s', "stat", &sampling->thread_counts,
 			    "each thread's counts, for 'report -T'"),
 		OPTION_FLAG(0, "switch-events", &sampling->switch_events, "context switches"),
-		OPTION_FLAG(0, "latency", &sampling->latency, "how many threads run at once, for 'report --latency'"),
+		OPTION_FLAG(0, "latency", &sampling->latency,
+			    "how many threads run at once, for 'report --latency'"),
 		OPTION_FLAG(0, "namespaces", &sampling->namespaces, "the namespaces of new tasks"),
 
 		OPTION_HEADING("Output"),

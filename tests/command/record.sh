@@ -247,3 +247,13 @@ test_wrong_options_are_explained() {
 	assert_refused "cannot create 'absent/perf.data'" record -o absent/perf.data true
 	assert_refused "cannot be sampled" record -e duration_time true
 }
+
+test_thread_counts_include_the_first_thread() {
+	record_faults -s ./faulter 1000
+	perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { print $3 }' >counts
+	assert_between "$(<counts)" 1000 1500
+	record_faults -s sh -c './faulter 1000; true'
+	perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { print $3 }' | sort -n >counts
+	assert_between "$(head -n 1 counts)" 1 999
+	assert_between "$(tail -n 1 counts)" 1000 1500
+}

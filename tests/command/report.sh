@@ -105,7 +105,8 @@ test_thread_counts_are_those_that_were_recorded() {
 	perf record -q -s -e faults:u -c 1000 ./report-split
 	perf report -T >stdout
 	assert_matches stdout '^# +PID +TID +faults:u$'
-	assert_matches stdout '^ +[0-9]+ +[0-9]+ +(40|10)[0-9][0-9]$'
+	assert_matches stdout '^ +[0-9]+ +[0-9]+ +40[0-9][0-9]$'
+	assert_matches stdout '^ +[0-9]+ +[0-9]+ +10[0-9][0-9]$'
 }
 
 test_a_list_of_names_may_be_a_file_as_any_editor_saves_it() {

@@ -13,7 +13,8 @@ static inline __attribute__((always_inline)) void burn(void)
 		for (int i = 0; i < 200000; i++)
 			sink++;
 		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	} while ((now.tv_sec - start.tv_sec) * 1000000000LL + now.tv_nsec - start.tv_nsec < 100000000);
+	} while ((now.tv_sec - start.tv_sec) * 1000000000LL + now.tv_nsec - start.tv_nsec <
+		 100000000);
 }
 
 __attribute__((noipa)) static void serial(void)

@@ -13,6 +13,11 @@
 /* The kernel refuses a group whose reading would be larger. */
 #define LARGEST_READING 16384
 
+static bool stays_on(const struct event *event)
+{
+	return event_is_dummy(event) || event->follows_switches;
+}
+
 static int compare_places(const void *a, const void *b)
 {
 	const struct counter *left = a, *right = b;
@@ -61,7 +66,7 @@ static void prepare_attr(const struct counter_set *set, struct event *event,
 {
 	const struct target *target = set->scope->target;
 	struct event_attr *attr = &event->attr;
-	bool starts = !set->options.start_disabled || event_is_dummy(event);
+	bool starts = !set->options.start_disabled || stays_on(event);
 
 	attr->size = sizeof(*attr);
 	attr->disabled = !leader;
@@ -199,7 +204,7 @@ void open_event_switch(const struct open_event *open, bool on)
 void counter_set_switch(const struct counter_set *set, bool on)
 {
 	vector_for_each (open, &set->events)
-		if (open->event->attr.disabled && !event_is_dummy(open->event))
+		if (open->event->attr.disabled && !stays_on(open->event))
 			open_event_switch(open, on);
 }
 

@@ -49,7 +49,7 @@ void counter_set_release(struct counter_set *set);
 
 /* Starts or stops an event and the group that it leads. */
 void open_event_switch(const struct open_event *open, bool on);
-/* The same for all but the dummy event, which has to see every mapping. */
+/* The same for all but those that have to see every mapping, or every switch. */
 void counter_set_switch(const struct counter_set *set, bool on);
 
 /* Zero where the event's read_format lacks the field. */

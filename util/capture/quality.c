@@ -226,8 +226,10 @@ char *quality_describe(const struct quality *quality, u64 lost_samples)
 	if (quality->stacks)
 		output_printf(&line, "%.1f%% of stacks complete, ",
 			      percent_sound(causes.flawed_stacks, quality->stacks));
-	output_printf(&line, "%.1f%% of frames named, %llu samples lost",
-		      percent_sound(causes.nameless_frames, causes.frames), lost_samples);
+	if (causes.frames)
+		output_printf(&line, "%.1f%% of frames named, ",
+			      percent_sound(causes.nameless_frames, causes.frames));
+	output_printf(&line, "%llu samples lost", lost_samples);
 	if (cause.flaw != FLAW_NONE) {
 		output_string(&line, ": ");
 		advise(&line, quality, cause);

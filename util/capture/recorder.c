@@ -2,6 +2,7 @@
 
 #include "util/base/message.h"
 #include "util/capture/binaries.h"
+#include "util/capture/first-counts.h"
 #include "util/capture/host.h"
 #include "util/capture/sequencer.h"
 #include "util/capture/transcriber.h"
@@ -18,7 +19,10 @@ struct recorder {
 	struct transcriber transcriber;
 	struct features features;
 	struct binaries binaries;
+	struct first_counts first_counts;
 	struct writer *writer;
+	/* When the counters went off, on clock_now(). */
+	u64 end_time;
 	/* Records as they came, and as they are stored. */
 	struct output round;
 	struct output stored;
@@ -33,6 +37,7 @@ static void recorder_release(struct recorder *recorder)
 	sequencer_release(&recorder->sequencer);
 	transcriber_release(&recorder->transcriber);
 	binaries_release(&recorder->binaries);
+	first_counts_release(&recorder->first_counts);
 	features_release(&recorder->features);
 	output_release(&recorder->round);
 	output_release(&recorder->stored);
@@ -50,8 +55,12 @@ static struct error *open_events(struct recorder *recorder)
 	};
 
 	TRY(sampler_open(&recorder->sampler));
+	first_counts_init(&recorder->first_counts, &recorder->sampler.counters);
 	TRY(transcriber_init(&recorder->transcriber, &options->sampler.events, &recorder->features,
 			     &transcription));
+	if (recorder->sampler.switches)
+		off_cpu_init(&recorder->transcriber.off_cpu, recorder->sampler.switches,
+			     &recorder->transcriber.quality, &recorder->sampler.supervisor);
 	recorder->sequencer.decoder = &recorder->transcriber.decoder;
 	return sampler_listen(&recorder->sampler, &recorder->transcriber.decoder);
 }
@@ -89,7 +98,6 @@ static struct error *inspect(struct recorder *recorder, u8 *bytes, u32 type)
 	struct recorder_outcome *outcome = recorder->outcome;
 
 	if (type == PERF_RECORD_SAMPLE) {
-		outcome->samples++;
 		note_sample_time(&recorder->features,
 				 decoder_time(&recorder->transcriber.decoder, bytes));
 		return NULL;
@@ -100,6 +108,8 @@ static struct error *inspect(struct recorder *recorder, u8 *bytes, u32 type)
 	TRY(decoder_decode(&recorder->transcriber.decoder, bytes, 0, &record));
 	if (type == PERF_RECORD_MMAP2)
 		binaries_take(&recorder->binaries, &record, bytes);
+	else if (type == PERF_RECORD_READ)
+		first_counts_take(&recorder->first_counts, &record);
 	else if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
 		outcome->lost_samples += record.lost.count;
 	outcome->throttles += type == PERF_RECORD_THROTTLE;
@@ -163,6 +173,7 @@ static struct error *write_until_over(struct recorder *recorder)
 			break;
 		}
 	}
+	recorder->end_time = clock_now();
 	sampler_stop(&recorder->sampler);
 	do
 		TRY(write_next_round(recorder, &had_round));
@@ -193,12 +204,27 @@ static struct error *write_losses(struct recorder *recorder)
 	return writer_add(recorder->writer, recorder->round.bytes, recorder->round.size);
 }
 
+/* What the kernel has no record for: the waits that go on, and the first threads' counts. */
+static struct error *write_unreported(struct recorder *recorder)
+{
+	struct transcriber *transcriber = &recorder->transcriber;
+
+	output_clear(&recorder->round);
+	off_cpu_finish(&transcriber->off_cpu, recorder->end_time, recorder->outcome->lost_samples,
+		       &recorder->round);
+	note_sample_time(&recorder->features, transcriber->off_cpu.last_sample_time);
+	first_counts_write(&recorder->first_counts, &recorder->sampler.counters,
+			   transcriber->machine, &recorder->round);
+	return writer_add(recorder->writer, recorder->round.bytes, recorder->round.size);
+}
+
 static struct error *write_rest(struct recorder *recorder)
 {
 	TRY(destination_commit(&recorder->destination));
 	recorder->outcome->path = xstrdup(recorder->destination.path);
 	TRY(write_until_over(recorder));
 	TRY(write_losses(recorder));
+	TRY(write_unreported(recorder));
 	binaries_add_jit_maps(&recorder->binaries);
 	recorder->outcome->quality =
 		quality_describe(&recorder->transcriber.quality, recorder->outcome->lost_samples);
@@ -241,6 +267,10 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 	TRY(destination_open(&recorder.destination, options->path));
 	TRY(open_events(&recorder));
 	TRY(write_beginning(&recorder));
+	/* Whole CPUs have too many idle threads for that to be of use. */
+	if (options->sampler.off_cpu && target_names_tasks(&options->sampler.target))
+		off_cpu_take_sleepers(&recorder.transcriber.off_cpu,
+				      &recorder.sampler.scope.threads);
 	TRY(sampler_start(&recorder.sampler));
 
 	struct error *error = write_rest(&recorder);
@@ -250,6 +280,7 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 	supervisor_finish(&recorder.sampler.supervisor);
 	if (!error)
 		keep_binaries(&recorder);
+	outcome->samples = recorder.transcriber.quality.samples;
 	outcome->size = writer_size(recorder.writer);
 	outcome->original_size = writer_original_size(recorder.writer);
 	outcome->compressed_size = writer_compressed_size(recorder.writer);

@@ -1,6 +1,7 @@
 #include "util/capture/sampler.h"
 
 #include "util/base/message.h"
+#include "util/capture/off-cpu.h"
 #include "util/capture/stack-plan.h"
 #include "util/capture/synthesis.h"
 #include "util/event/parse.h"
@@ -24,6 +25,9 @@ struct error *sampler_prepare(struct sampler *sampler)
 	target->no_inherit |= options->per_thread;
 	if (!options->events.count)
 		TRY(event_list_parse(&options->events, "cycles:P"));
+	if (options->off_cpu)
+		TRY(off_cpu_prepare(&options->sampling, target, &options->events,
+				    &sampler->switches));
 	TRY(sampling_prepare(&options->sampling, target, is_switched, &options->events,
 			     &sampler->tracker));
 	TRY(stacks_plan(&options->sampling, target, &options->events, &options->ring_size));
@@ -68,6 +72,8 @@ void sampler_survey(struct sampler *sampler, struct output *out, struct features
 	/* Listening starts before the look at /proc, so that nothing falls between the two. */
 	if (!target_is_workload(&sampler->options->target))
 		open_event_switch(&sampler->counters.events.items[sampler->tracker->index], true);
+	if (sampler->switches && !target_is_workload(sampler->scope.target))
+		open_event_switch(&sampler->counters.events.items[sampler->switches->index], true);
 	synthesize_tasks(out, sampler->tracker, &sampler->scope);
 }
 

@@ -17,6 +17,8 @@ struct sampler_options {
 	struct supervisor_options course;
 	/* One ring for each thread, not for each CPU. New threads are then not followed. */
 	bool per_thread;
+	/* See off-cpu.h. */
+	bool off_cpu;
 	/* Each may be 0, for the default. */
 	u64 ring_size;
 	int priority;
@@ -30,6 +32,8 @@ struct sampler {
 	struct supervisor supervisor;
 	/* The event that carries mappings, names and forks. */
 	struct event *tracker;
+	/* NULL without `off_cpu`. */
+	struct event *switches;
 	struct scope scope;
 	struct counter_set counters;
 	struct ring_set rings;

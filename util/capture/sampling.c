@@ -262,8 +262,8 @@ static struct event *choose_tracker(const struct target *target, bool is_switche
 	return first;
 }
 
-static struct error *check_options(const struct sampling_options *options, const struct target *target,
-				   const struct event_list *events)
+static struct error *check_options(const struct sampling_options *options,
+				   const struct target *target, const struct event_list *events)
 {
 	vector_for_each (event, events)
 		if ((*event)->tool)
@@ -272,7 +272,8 @@ static struct error *check_options(const struct sampling_options *options, const
 	if (options->frequency && options->period)
 		return error_usage("choose a frequency (-F) or a period (-c), not both");
 	if (options->latency && target_is_cpus(target))
-		return error_usage("--latency is that of one program, not of whole CPUs; give a command or -p, without -a and -C");
+		return error_usage("--latency is that of one program, not of whole CPUs; give a "
+				   "command or -p, without -a and -C");
 	if (options->latency && !is_chosen(options->time, true))
 		return error_usage("--latency needs times; leave out --no-timestamp");
 	if (options->all_user && options->all_kernel)
@@ -299,6 +300,8 @@ struct error *sampling_prepare(const struct sampling_options *options, const str
 		event->attr.use_clockid = options->has_clock;
 		event->attr.clockid = options->clock;
 		event->attr.wakeup_events = options->no_buffering;
+		if (event->follows_switches)
+			continue;
 		choose_rate(options, event);
 		if (!event_is_dummy(event))
 			TRY(error_wrap(prepare_sampled(options, event), "'%s'", event->name));

@@ -9,6 +9,8 @@
 #define RAW_STACK_COPY (8U << 10)
 /* What we reckon with for an event that is sampled by count. */
 #define PRESUMED_RATE 4000
+/* What --off-cpu's rings are sized for, with the smallest copy. */
+#define SWITCH_RATE 100000ULL
 /* How long a ring lasts while the thread that drains it waits for a CPU: at ease, and at least. */
 #define AMPLE_MS 60
 #define SUFFICIENT_MS 16
@@ -23,6 +25,9 @@ struct plan {
 	/* Samples a second and CPU, of the events that may copy stacks. */
 	u64 rate;
 	u32 largest_copy;
+	/* The ring that the copies at context switches need. */
+	u64 switch_bytes;
+	bool has_switches;
 	/* Why -g falls back, or NULL. */
 	const char *obstacle;
 };
@@ -39,7 +44,27 @@ static const char *find_obstacle(const struct target *target, const struct event
 		return "for whole CPUs and users";
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return "for tracepoints";
-	return attr->freq ? NULL : "for events that are sampled by count";
+	return attr->freq || event->follows_switches ? NULL
+						     : "for events that are sampled by count";
+}
+
+/* A wait means little without its stack, so it has one with or without -g. */
+static void choose_switch_method(struct plan *plan, const struct event *event,
+				 struct stack_method *method)
+{
+	plan->has_switches = true;
+	method->enabled = true;
+	if (!method->copy_size)
+		method->copy_size = SMALLEST_STACK_COPY;
+	if (method->source == STACKS_BEST || method->source == STACKS_BRANCH_RECORDER) {
+		const char *obstacle = find_obstacle(plan->target, event);
+
+		method->source = obstacle ? STACKS_FRAME_POINTERS : STACKS_DWARF;
+		if (obstacle)
+			plan->obstacle = obstacle;
+	}
+	if (method->source == STACKS_DWARF)
+		plan->switch_bytes = SWITCH_RATE * method->copy_size * SUFFICIENT_MS / MSEC_PER_SEC;
 }
 
 static struct error *choose_method(struct plan *plan, const struct event *event)
@@ -49,6 +74,10 @@ static struct error *choose_method(struct plan *plan, const struct event *event)
 	if (event_is_dummy(event))
 		return NULL;
 	*method = plan->options->stacks;
+	if (event->follows_switches) {
+		choose_switch_method(plan, event, method);
+		return NULL;
+	}
 	if (event->asked.call_graph)
 		TRY(option_parse_stack_method(method, event->asked.call_graph));
 	if (!method->enabled)
@@ -119,6 +148,9 @@ static struct error *apply_method(struct plan *plan, struct event *event, u64 ri
 	attr->exclude_callchain_user = options->kernel_stacks_only;
 	/* New kernels take a wish for their half of the chain for a wish to see the kernel. */
 	attr->exclude_callchain_kernel = options->user_stacks_only || attr->exclude_kernel;
+	/* Every wait ends in the scheduler, which would take all of the Self column. */
+	if (event->follows_switches && !options->kernel_stacks_only)
+		attr->exclude_callchain_kernel = 1;
 	if (!attr->sample_max_stack)
 		attr->sample_max_stack = MIN(method->max_depth, UINT16_MAX);
 
@@ -139,13 +171,18 @@ static struct error *carry_out(struct plan *plan, const struct event_list *event
 {
 	vector_for_each (event, events)
 		TRY(choose_method(plan, *event));
-	if (!*ring_size && plan->rate)
-		*ring_size = ring_size_within_means(bytes_in(plan, plan->largest_copy, AMPLE_MS));
+
+	u64 wanted = bytes_in(plan, plan->largest_copy, AMPLE_MS) + plan->switch_bytes;
+
+	if (!*ring_size && wanted)
+		*ring_size = ring_size_within_means(wanted);
 	vector_for_each (event, events)
 		TRY(apply_method(plan, *event, *ring_size));
 	if (plan->obstacle)
-		message_note("-g follows frame pointers %s; --call-graph dwarf also gets through "
+		message_note("%s follows frame pointers %s; --call-graph dwarf also gets through "
 			     "code without them",
+			     plan->options->stacks.enabled || !plan->has_switches ? "-g"
+										  : "--off-cpu",
 			     plan->obstacle);
 	return NULL;
 }

@@ -87,7 +87,7 @@ struct error *supervisor_renew(struct supervisor *supervisor)
 	const struct supervisor_options *options = supervisor->options;
 
 	supervisor->switches_made = 0;
-	supervisor->time_on = 0;
+	supervisor->turns.count = 0;
 	supervisor->is_over = false;
 	if (!options->workload || !*options->workload)
 		return NULL;
@@ -109,22 +109,33 @@ struct error *supervisor_start(struct supervisor *supervisor, const struct count
 	else if (!target_is_workload(counters->scope->target))
 		counter_set_switch(counters, true);
 	supervisor->start_time = clock_now();
-	supervisor->on_since =
-		supervisor->options->schedule.starts_disabled ? NEVER : supervisor->start_time;
+	if (!supervisor->options->schedule.starts_disabled)
+		vector_push(&supervisor->turns, supervisor->start_time);
 	return supervisor->workload.pid ? workload_start(&supervisor->workload) : NULL;
+}
+
+u64 supervisor_time_measured_by(const struct supervisor *supervisor, u64 moment)
+{
+	const u64_vector *turns = &supervisor->turns;
+	u64 time = 0;
+
+	for (size_t on = 0; on < turns->count && turns->items[on] < moment; on += 2)
+		time += MIN(moment, on + 1 < turns->count ? turns->items[on + 1] : NEVER) -
+			turns->items[on];
+	return time;
 }
 
 u64 supervisor_time_measured(const struct supervisor *supervisor)
 {
-	bool is_on = supervisor->on_since != NEVER;
-
-	return supervisor->time_on + (is_on ? clock_now() - supervisor->on_since : 0);
+	return supervisor_time_measured_by(supervisor, clock_now());
 }
 
 static void switch_clock(struct supervisor *supervisor, bool on)
 {
-	supervisor->time_on = supervisor_time_measured(supervisor);
-	supervisor->on_since = on ? clock_now() : NEVER;
+	bool is_on = supervisor->turns.count % 2;
+
+	if (on != is_on)
+		vector_push(&supervisor->turns, clock_now());
 }
 
 static void switch_counters(struct supervisor *supervisor, bool on)
@@ -146,7 +157,7 @@ static u64 next_switch_time(const struct supervisor *supervisor)
 static void switch_by_name(struct supervisor *supervisor, const char *name, bool on)
 {
 	vector_for_each (open, &supervisor->counters->events) {
-		if (!strcmp(open->event->name, name)) {
+		if (!strcmp(open->event->name, name) && !open->event->follows_switches) {
 			open_event_switch(open, on);
 			if (on)
 				switch_clock(supervisor, true);
@@ -275,6 +286,7 @@ void supervisor_release(struct supervisor *supervisor)
 		return;
 	supervisor_finish(supervisor);
 	control_release(&supervisor->control);
+	vector_release(&supervisor->turns);
 	setrlimit(RLIMIT_NOFILE, &supervisor->inheritance.file_limit);
 	if (supervisor->signal_fd >= 0) {
 		take_signals(supervisor);

@@ -49,10 +49,8 @@ struct supervisor {
 	/* On clock_now(). */
 	u64 start_time;
 	size_t switches_made;
-	/* When the counters last came on, or NEVER while they are off; and how long they ran
-	 * before. */
-	u64 on_since;
-	u64 time_on;
+	/* When the counters came on, went off, came on and so forth. */
+	u64_vector turns;
 	bool is_over;
 	/* A signal or the control ended it, and not the end of what was measured. */
 	bool was_stopped;
@@ -75,6 +73,8 @@ struct error *supervisor_start(struct supervisor *supervisor, const struct count
 bool supervisor_wait(struct supervisor *supervisor, u64 deadline, int fd);
 /* Nanoseconds since the start, less those in which the counters were switched off. */
 u64 supervisor_time_measured(const struct supervisor *supervisor);
+/* The same, up to a moment on clock_now(). */
+u64 supervisor_time_measured_by(const struct supervisor *supervisor, u64 moment);
 /* Ends a workload that still runs, and waits for it. */
 void supervisor_finish(struct supervisor *supervisor);
 /* As a shell would give it for the workload. Says so if that died of a signal. */

@@ -30,6 +30,7 @@ bool task_status_read(s32 tid, struct task_status *status)
 		.pid = status_number(text, "\nTgid:"),
 		.parent_pid = status_number(text, "\nPPid:"),
 		.user = status_number(text, "\nUid:"),
+		.is_runnable = strstr(text, "\nState:\tR"),
 		.is_dead = strstr(text, "\nState:\tZ") || strstr(text, "\nState:\tX"),
 	};
 	read_name(tid, status);

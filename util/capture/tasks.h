@@ -9,6 +9,7 @@ struct task_status {
 	s32 pid;
 	s32 parent_pid;
 	u32 user;
+	bool is_runnable;
 	bool is_dead;
 };
 

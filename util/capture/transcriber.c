@@ -91,6 +91,8 @@ struct error *transcriber_take(struct transcriber *transcriber, const u8 *bytes,
 	struct record *record = &transcriber->record;
 
 	TRY(decoder_decode(&transcriber->decoder, bytes, 0, record));
+	if (off_cpu_take(&transcriber->off_cpu, record, out))
+		return NULL;
 	if (record->type == PERF_RECORD_SAMPLE && record->event) {
 		take_sample(transcriber, record, out);
 		return NULL;
@@ -104,6 +106,7 @@ struct error *transcriber_take(struct transcriber *transcriber, const u8 *bytes,
 void transcriber_release(struct transcriber *transcriber)
 {
 	waiting_samples_release(&transcriber->waiting);
+	off_cpu_release(&transcriber->off_cpu);
 	quality_release(&transcriber->quality);
 	machine_free(transcriber->machine);
 	decoder_release(&transcriber->decoder);

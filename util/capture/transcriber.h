@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/capture/off-cpu.h"
 #include "util/capture/quality.h"
 #include "util/capture/waiting-samples.h"
 #include "util/data/decode.h"
@@ -15,6 +16,8 @@ struct transcriber {
 	struct decoder decoder;
 	struct machine *machine;
 	struct quality quality;
+	/* The recorder starts and ends it. */
+	struct off_cpu off_cpu;
 	struct waiting_samples waiting;
 	/* The record in hand. */
 	struct record record;

@@ -173,3 +173,44 @@ void encode_lost_samples(struct output *out, u64 count, const struct record_trai
 	encode_u64(out, count);
 	end_with_trailer(out, start, trailer);
 }
+
+void encode_read(struct output *out, u64 count, u64 time_enabled, u64 time_running,
+		 const struct record_trailer *trailer)
+{
+	size_t start = encode_begin(out, PERF_RECORD_READ, 0);
+	u64 format = trailer->attr->read_format;
+
+	encode_u32(out, trailer->id.pid);
+	encode_u32(out, trailer->id.tid);
+	/* As a group, it is one of one. */
+	encode_u64(out, format & PERF_FORMAT_GROUP ? 1 : count);
+	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		encode_u64(out, time_enabled);
+	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		encode_u64(out, time_running);
+	if (format & PERF_FORMAT_GROUP)
+		encode_u64(out, count);
+	if (format & PERF_FORMAT_ID)
+		encode_u64(out, trailer->id.id);
+	if (format & PERF_FORMAT_LOST)
+		encode_u64(out, 0);
+	end_with_trailer(out, start, trailer);
+}
+
+void encode_plain_sample(struct output *out, const struct sample *sample)
+{
+	size_t start = encode_begin(out, PERF_RECORD_SAMPLE, sample->cpu_mode);
+
+	encode_u64(out, sample->id.id);
+	encode_u64(out, sample->ip);
+	encode_u32(out, sample->id.pid);
+	encode_u32(out, sample->id.tid);
+	encode_u64(out, sample->id.time);
+	encode_u32(out, sample->id.cpu);
+	encode_u32(out, 0);
+	encode_u64(out, sample->period);
+	encode_u64(out, sample->callchain.count);
+	for (u32 i = 0; i < sample->callchain.count; i++)
+		encode_u64(out, words_at(sample->callchain, i));
+	encode_end(out, start);
+}

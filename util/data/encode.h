@@ -32,3 +32,8 @@ void encode_comm(struct output *out, const struct comm_record *record,
 void encode_fork(struct output *out, const struct task_record *record,
 		 const struct record_trailer *trailer);
 void encode_lost_samples(struct output *out, u64 count, const struct record_trailer *trailer);
+/* One counter's reading, for the thread and the id in the trailer. */
+void encode_read(struct output *out, u64 count, u64 time_enabled, u64 time_running,
+		 const struct record_trailer *trailer);
+/* For an event that samples IDENTIFIER, IP, TID, TIME, CPU, PERIOD and CALLCHAIN, and no more. */
+void encode_plain_sample(struct output *out, const struct sample *sample);

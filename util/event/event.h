@@ -33,6 +33,10 @@ struct event {
 	/* The fields of a recorded tracepoint. The recording owns them. */
 	struct tep_event *format;
 
+	/* record opened it to time blocked threads, which it must do even while -D holds the rest.
+	 */
+	bool follows_switches;
+
 	enum tool_event tool;
 	/*
 	 * The PMU in sysfs, and the only CPUs that it may be opened on, if it names any. A name

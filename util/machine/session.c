@@ -115,7 +115,7 @@ static struct error *deliver(struct session *session, const struct consumer *con
 	if (session->tells_parallelism)
 		resolved.parallelism = parallelism_at(&session->parallelism, sample);
 	resolved.filtered = !selection_has_thread(&session->selection, thread) ||
-!selection_has_parallelism(&session->selection, resolved.parallelism) ||
+			    !selection_has_parallelism(&session->selection, resolved.parallelism) ||
 			    !selection_has_frame(&session->selection, resolved.frame);
 	if (resolved.filtered && !consumer->wants_filtered)
 		return NULL;

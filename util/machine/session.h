@@ -102,7 +102,10 @@ struct error *session_take(struct session *session, const struct consumer *consu
 			   const struct record *record) MUST_CHECK;
 
 /* Whether the filter has nothing against a sample, other than the code that it fell in. */
-static inline bool session_passes_but_for_code(struct session *session, const struct resolved_sample *resolved)
+static inline bool session_passes_but_for_code(struct session *session,
+					       const struct resolved_sample *resolved)
 {
-	return !resolved->filtered || (selection_has_thread(&session->selection, resolved->thread) && selection_has_parallelism(&session->selection, resolved->parallelism));
+	return !resolved->filtered ||
+	       (selection_has_thread(&session->selection, resolved->thread) &&
+		selection_has_parallelism(&session->selection, resolved->parallelism));
 }

@@ -189,7 +189,8 @@ const char *column_heading(const struct columns *columns, struct column column)
 
 bool columns_have_children(const struct columns *columns)
 {
-	return columns_have(columns, "overhead_children") || columns_have(columns, "latency_children");
+	return columns_have(columns, "overhead_children") ||
+	       columns_have(columns, "latency_children");
 }
 
 bool columns_need_parallelism(const struct columns *columns)

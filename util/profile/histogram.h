@@ -91,7 +91,8 @@ static inline u64 histogram_weight(const struct histogram *histogram)
 }
 
 /* The whole of which one event's figures are shares. */
-static inline u64 histogram_whole(const struct histogram *histogram, size_t member, enum figure figure)
+static inline u64 histogram_whole(const struct histogram *histogram, size_t member,
+				  enum figure figure)
 {
 	bool is_latency = figure == FIGURE_LATENCY || figure == FIGURE_LATENCY_CHILDREN;
 

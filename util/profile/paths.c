@@ -201,7 +201,8 @@ struct tally path_set_total(const struct path_set *set, const struct event *even
 	struct tally all = profile_total(set->profile, event);
 	struct tally hidden = set->hidden.items[event->index];
 
-	return (struct tally){ all.period - hidden.period, all.samples - hidden.samples, all.latency - hidden.latency };
+	return (struct tally){ all.period - hidden.period, all.samples - hidden.samples,
+			       all.latency - hidden.latency };
 }
 
 void path_set_release(struct path_set *set)

@@ -54,7 +54,9 @@ static inline struct tally tally_of_sample(const struct resolved_sample *resolve
 	u64 period = resolved->sample->period;
 
 	return (struct tally){ period, 1,
-			       resolved->parallelism ? period * LATENCY_PARTS / resolved->parallelism : 0 };
+			       resolved->parallelism
+				       ? period * LATENCY_PARTS / resolved->parallelism
+				       : 0 };
 }
 
 static inline void tally_add(struct tally *sum, struct tally more)

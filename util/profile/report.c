@@ -106,7 +106,8 @@ static struct error *settle_latency(struct report *report, const struct event_li
 	report->needs_parallelism = asks_for_parallelism(report);
 	if (report->needs_parallelism && !is_known)
 		return error_new("'%s' does not tell how many threads ran at once; make it with "
-				 "'perf record --latency'", reader_name(report->session->reader));
+				 "'perf record --latency'",
+				 reader_name(report->session->reader));
 	if (report->needs_parallelism && as_rows)
 		return error_usage("branches have no latency; add --no-branch-stack");
 	if (!is_known || as_rows)

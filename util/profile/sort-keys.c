@@ -24,7 +24,8 @@ static const char *comm_of(const struct row_facts *facts)
 DEFINE_NUMERIC_KEY(thread, facts->context->tid)
 DEFINE_NUMERIC_KEY(process, facts->context->pid)
 DEFINE_NUMERIC_KEY(cpu, facts->context->cpu)
-DEFINE_NUMERIC_KEY(parallelism, profile_fact(facts->paths->profile, facts->context, FACT_PARALLELISM))
+DEFINE_NUMERIC_KEY(parallelism,
+		   profile_fact(facts->paths->profile, facts->context, FACT_PARALLELISM))
 DEFINE_NUMERIC_KEY(time, facts->context->time)
 DEFINE_NUMERIC_KEY(symbol_size, site_of(facts)->symbol ? site_of(facts)->symbol->size : 0)
 
@@ -195,7 +196,8 @@ const struct sort_key sort_keys[] = {
 	{ "srcfile", .heading = "Source File", .traits = TRAIT_LINE, .identify = identify_file,
 	  .label = label_file },
 	{ "parent", .heading = "Parent symbol", .traits = TRAIT_STACK, .label = label_parent },
-	{ "parallelism", .heading = "Parallelism", .traits = TRAIT_FACT(FACT_PARALLELISM), NUMERIC(parallelism) },
+	{ "parallelism", .heading = "Parallelism", .traits = TRAIT_FACT(FACT_PARALLELISM),
+	  NUMERIC(parallelism) },
 	{ "cpu", .heading = "CPU", .traits = TRAIT_CPU, NUMERIC(cpu) },
 	{ "time", .heading = "Time", .traits = TRAIT_TIME, NUMERIC(time), .width = 12,
 	  .ragged = true },

@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+
+MS=1000000
+
+need_switch_stacks() {
+	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 1)) ||
+		skip "stacks at context switches need root, or perf_event_paranoid at 1"
+}
+
+record_waits() {
+	need_perf_events
+	[[ -e waiter ]] || build_workload waiter
+	local start=${EPOCHREALTIME/./}
+	perf record -o perf.data --off-cpu -e cpu-clock:u "$@" >stdout 2>stderr
+	elapsed=$(((${EPOCHREALTIME/./} - start) * 1000))
+}
+
+# waits [READER]: a line for each: its thread, its nanoseconds, and its functions, leaf first.
+waits() {
+	"${1:-perf}" script -F tid,period,event,ip,sym | awk '
+		$3 ~ /:$/ { if (line) print line; line = $3 == "offcpu-time:" ? $1 " " $2 : ""; next }
+		line && NF { line = line " " $2 }
+		END { if (line) print line }'
+}
+
+# blocked_in PATTERN [READER]: the nanoseconds of the waits that match.
+blocked_in() { waits "${2:-}" | awk -v pattern="$1" '$0 ~ pattern { sum += $2 } END { printf "%.0f", sum }'; }
+
+both_are_asleep() { [[ $(cat "/proc/$1"/task/*/status | grep -c '^State:.S') == 2 ]]; }
+
+start_sleepers() {
+	build_workload waiter
+	./waiter forever >ready &
+	sleepers=$!
+	wait_until grep -q ready ready
+	wait_until both_are_asleep "$sleepers"
+}
+
+test_a_sleep_is_charged_to_its_caller_with_or_without_g() {
+	need_switch_stacks
+	local flag
+	for flag in -T -g --raw-stacks; do
+		record_waits "$flag" ./waiter nap
+		assert_between "$(blocked_in ' wait_here main .* _start$')" $((250 * MS)) "$(<stdout)"
+	done
+}
+
+test_upstream_reads_the_waits() {
+	need_switch_stacks
+	need_upstream
+	record_waits -g ./waiter nap
+	assert_equal "$(blocked_in ' wait_here main ' upstream)" "$(blocked_in ' wait_here main ')"
+	upstream report --stdio >table
+	assert_matches table "event 'offcpu-time'"
+	assert_matches table '% .* wait_here$'
+}
+
+test_a_wait_is_dated_by_its_end() {
+	record_waits ./waiter nap
+	perf script -F time,period,event --show-task-events --ns | tr -d : >lines
+	local began
+	began=$(awk '/COMM exec/ { print $1 }' lines)
+	assert_between "$(awk '$3 == "offcpu-time" && $2 > 250e6 { printf "%.9f", $1 - $2 / 1e9 }' lines)" \
+		"$began" 1e12
+}
+
+test_a_preempted_thread_is_not_blocked() {
+	need_switch_stacks
+	record_waits --switch-events ./waiter yield
+	assert_between "$(perf script --show-switch-events | grep -c 'OUT preempt')" 1 1e9
+	assert_equal "$(waits | grep -c 'sched_yield' || true)" 0
+}
+
+test_the_switches_are_not_stored_or_counted() {
+	record_waits ./waiter volley 100
+	perf report --stats >counts
+	assert_lacks counts 'SWITCH|context-switches'
+	assert_matches stderr "\($(perf script -F event | grep -c :) samples\)"
+}
+
+test_threads_that_never_wake_count_throughout() {
+	need_switch_stacks
+	start_sleepers
+	record_waits -p "$sleepers" sleep 0.2
+	assert_equal "$(waits | wc -l)" 2
+	assert_between "$(blocked_in "^$sleepers ")" $((200 * MS)) "$elapsed"
+	((EUID)) || assert_between "$(blocked_in ' wait_forever ')" $((400 * MS)) $((2 * elapsed))
+	record_waits -t "$sleepers" true
+	assert_equal "$(waits | cut -d' ' -f1)" "$sleepers"
+}
+
+test_a_wait_that_outlasts_the_recording_counts_up_to_its_end() {
+	need_switch_stacks
+	# shellcheck disable=SC2016
+	record_waits sh -c './waiter forever >ready & echo $! >pid
+		until [ -s ready ]; do sleep 0.01; done; sleep 0.3'
+	kill "$(<pid)"
+	assert_between "$(blocked_in ' wait_forever ')" $((200 * MS)) $((2 * elapsed))
+}
+
+test_time_before_the_delay_is_left_out() {
+	start_sleepers
+	record_waits -D 200 -t "$sleepers" sleep 0.4
+	assert_between "$(blocked_in .)" 1 $((elapsed - 200 * MS))
+}
+
+test_lost_records_are_told_and_make_no_impossible_times() {
+	need_switch_stacks
+	record_waits -m 16 ./waiter volley 5000
+	assert_matches stderr ' [1-9][0-9]* samples lost'
+	waits 2>/dev/null | awk '{ sum[$1] += $2 } END { for (tid in sum) printf "%.0f\n", sum[tid] }' >sums
+	assert_between "$(sort -n sums | tail -n 1)" 1 "$elapsed"
+}
+
+test_what_would_miss_a_wake_up_is_refused() {
+	assert_refused 'leave out -C' record --off-cpu -C 0 true
+	assert_refused 'needs times' record --off-cpu --no-timestamp true
+}

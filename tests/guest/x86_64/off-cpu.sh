@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Blocked time, for the whole machine and for users with fewer rights.
+
+# The nanoseconds of the longest wait of the program "waiter".
+longest_wait() {
+	"$1" script -f -G -F comm,period,event | awk '$1 == "waiter" && $3 == "offcpu-time:" { print $2 }' |
+		sort -n | tail -n 1
+}
+
+test_whole_machine_has_the_waits_but_not_the_idle_tasks() {
+	build_workload waiter
+	perf record -q -o perf.data --off-cpu -a -e cpu-clock -F 20 ./waiter nap >took
+	assert_between "$(longest_wait perf)" 200000000 1e11
+	assert_equal "$(longest_wait upstream)" "$(longest_wait perf)"
+	perf script -G -F comm,event >samples
+	assert_lacks samples 'swapper.*offcpu-time'
+}
+
+test_paranoid_1_gives_a_user_the_stacks() {
+	build_workload waiter
+	set_kernel perf_event_paranoid 1
+	chmod 777 .
+	run as_user "$PERF" record -N -o perf.data --off-cpu -F 20 ./waiter nap
+	assert_status 0
+	assert_lacks stderr 'without stacks'
+	folded_stacks -f >stacks
+	assert_matches stacks 'sleep.* wait_here main .*_start$'
+}
+
+test_paranoid_2_gives_blocked_time_and_says_what_adds_stacks() {
+	build_workload waiter
+	chmod 777 .
+	run as_user "$PERF" record -N -o perf.data --off-cpu -F 20 ./waiter nap
+	assert_status 0
+	assert_equal "$(grep -c 'without stacks.*CAP_PERFMON.*paranoid=1' stderr)" 1
+	assert_between "$(longest_wait perf)" 200000000 1e11
+}
