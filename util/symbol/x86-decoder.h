@@ -11,6 +11,7 @@
 	EACH(ZydisDecoderDecodeFull)            \
 	EACH(ZydisCalcAbsoluteAddress)          \
 	EACH(ZydisMnemonicGetString)            \
+	EACH(ZydisRegisterGetLargestEnclosing)  \
 	EACH(ZydisFormatterInit)                \
 	EACH(ZydisFormatterSetProperty)         \
 	EACH(ZydisFormatterTokenizeInstruction) \
