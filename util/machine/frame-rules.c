@@ -91,6 +91,9 @@ static const struct frame_rule *choose_by_custom(const struct customs *customs,
 		return &customs->outermost;
 	if (!frame->is_return && is_in_plt(binary, address))
 		return &customs->at_entry;
+	/* HotSpot's threads wait in this leaf, which is written by hand and pushes nothing. */
+	if (function && !frame->is_return && !strcmp(function->name, "SpinPause"))
+		return &customs->at_entry;
 	/* V8 compiles these ahead of time, to the rules of its JIT. */
 	if (function && text_after(function->name, "Builtins_"))
 		return &customs->with_frame_record;
