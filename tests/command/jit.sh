@@ -105,6 +105,15 @@ test_the_dump_of_another_user_needs_force() {
 	assert_matches stacks ' first '
 }
 
+test_a_dump_outlives_its_container() {
+	record_jit ''
+	unshare -rmpf true 2>/dev/null || skip "cannot make namespaces"
+	mkdir private
+	perf record -e cpu-clock:u -g unshare -rmpf \
+		sh -c 'mount -t tmpfs none private && cd private && ../jitter unwinding linger' 2>stderr
+	assert_named_by_time
+}
+
 test_injected_files_stand_in_for_the_dump() {
 	record_jit '-k mono --raw-stacks' unwinding reprotect
 	perf inject -j -o perf.data

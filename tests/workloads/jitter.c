@@ -1,7 +1,7 @@
 /*
  * A JIT compiler for x86-64. It makes "first" and then "second" at one address, and moves "second";
  * each calls a leaf of its own. Its arguments are any of: unwinding (the code spoils the frame
- * pointer, and the dump says how to unwind it), buffered, reprotect, map.
+ * pointer, and the dump says how to unwind it), buffered, reprotect, map, linger.
  */
 #include <elf.h>
 #include <stdint.h>
@@ -98,7 +98,7 @@ static void move(char *from, char *to, uint64_t index)
 	PUT(uint64_t, (uintptr_t)to, (uintptr_t)from, (uintptr_t)to, CODE_SIZE, index);
 }
 
-static __attribute__((noipa)) void enter(char *page, char *code, void (*leaf)(void))
+static __attribute__((noipa)) void enter(char *page, const char *code, void (*leaf)(void))
 {
 	if (!chosen("buffered"))
 		fflush(dump);
@@ -148,5 +148,7 @@ int main(int argc, char **argv)
 		list_in_map(page + 2048);
 		enter(page, page + 2048, under_mapped);
 	}
+	if (chosen("linger"))
+		usleep(500000);
 	return fclose(dump);
 }

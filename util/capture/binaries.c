@@ -9,6 +9,7 @@
 #include "util/data/encode.h"
 #include "util/symbol/elf-file.h"
 #include "util/symbol/identify.h"
+#include "util/symbol/jit-dump.h"
 #include "util/symbol/store-files.h"
 
 #define LARGEST_VDSO (1 << 20)
@@ -141,13 +142,33 @@ static void take_file(struct binaries *binaries, const struct mmap_record *mappi
 	list(binaries, mapping->path, &id);
 }
 
+/* A dump in a container goes when that does, so it gets an id under which to keep it. */
+static void take_jit_dump(struct binaries *binaries, const struct mmap_record *mapping, u8 *bytes)
+{
+	struct build_id id = { .size = BUILD_ID_MAX_SIZE };
+	struct stat outside;
+
+	if ((!stat(mapping->path, &outside) && outside.st_ino == mapping->inode) ||
+	    held_files_are_full(&binaries->held) || getrandom(id.bytes, id.size, 0) != id.size)
+		return;
+
+	int fd = mapping_open(mapping);
+
+	if (fd < 0)
+		return;
+	hold_and_list(binaries, mapping->path, id, fd);
+	patch_mmap2_build_id(bytes, &id);
+}
+
 void binaries_take(struct binaries *binaries, const struct record *record, u8 *bytes)
 {
 	const struct mmap_record *mapping = &record->mmap;
 
 	if (!(mapping->protection & PROT_EXEC))
 		return;
-	if (mapping->build_id.size || mapping->inode)
+	if (jit_dump_pid(mapping->path) > 0)
+		take_jit_dump(binaries, mapping, bytes);
+	else if (mapping->build_id.size || mapping->inode)
 		take_file(binaries, mapping, bytes);
 	else if (!strcmp(mapping->path, "[vdso]"))
 		take_vdso(binaries, mapping, bytes);
@@ -178,7 +199,8 @@ static struct error *keep_held(const char *store, const struct held_file *file)
 
 	if (file->fd < 0)
 		return store_keep_build(store, file->path, id);
-	if (text_after(file->path, "/tmp/perf-") && text_ends_with(file->path, ".map"))
+	if (jit_dump_pid(file->path) > 0 ||
+	    (text_after(file->path, "/tmp/perf-") && text_ends_with(file->path, ".map")))
 		return store_put(store, file->path, id, "map", file->fd);
 	TRY(store_keep(store, file->path, id, *file->path == '[' ? "vdso" : "elf", file->fd));
 	return file->debug_fd < 0 ? NULL
@@ -216,7 +238,8 @@ struct error *binaries_keep(const struct binaries *binaries, struct machine *mac
 			is_hit[file - held->files.items] = true;
 	}
 	for (size_t i = 0; i < held->files.count; i++)
-		if ((is_hit[i] || how->everything) && held->files.items[i].build_id.size)
+		if ((is_hit[i] || how->everything || jit_dump_pid(held->files.items[i].path) > 0) &&
+		    held->files.items[i].build_id.size)
 			TRY(keep_held(how->store, &held->files.items[i]));
 	if (!hits_kernel || !how->kernel_has_names)
 		return NULL;

@@ -23,7 +23,9 @@ static enum jit_clock choose_clock(const struct record *record)
 void jit_code_add_dump(struct jit_code *code, struct object_set *objects,
 		       const struct record *record)
 {
-	struct file_identity file = { .path = record->mmap.path, .inode = record->mmap.inode };
+	struct file_identity file = { .path = record->mmap.path,
+				      .build_id = record->mmap.build_id,
+				      .inode = record->mmap.inode };
 	struct object *object = object_set_jit_dump(objects, &file, record->mmap.pid);
 
 	vector_for_each (feed, &code->feeds)

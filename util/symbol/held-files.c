@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 
+#include "util/symbol/jit-dump.h"
+
 #define MOST_DESCRIPTORS 4096
 /* These many are left for the rest of perf. */
 #define SPARE_DESCRIPTORS 16
@@ -61,6 +63,9 @@ static void exchange_for_copy(struct held_files *held, struct held_file *file)
 {
 	struct stat status;
 
+	/* It is still being written. */
+	if (jit_dump_pid(file->path) > 0)
+		return;
 	if (*file->path != '/' || text_after(file->path, "/usr/") || file->fd < 0 ||
 	    fstat(file->fd, &status) || status.st_size > LARGEST_COPY ||
 	    held->bytes_copied + status.st_size > MOST_COPIED)

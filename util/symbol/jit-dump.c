@@ -3,16 +3,13 @@
 #include <sys/stat.h>
 
 #include "util/base/text.h"
+#include "util/symbol/jit-lines.h"
 
 #define MAGIC 0x4a695444
 #define HEADER_SIZE 40
 #define RECORD_PREFIX_SIZE 16
 #define LARGEST_RECORD (256 << 20)
 #define FLAG_COUNTS_CYCLES 1
-/* V8 and LLVM add this to the address of each line: upstream's ELF files once had code there. */
-#define LINE_BIAS 0x40
-/* In place of a line's file: the same as before. */
-#define SAME_FILE "\xff"
 
 enum record_kind {
 	CODE_LOAD,
@@ -68,8 +65,10 @@ static void read_load(struct jit_dump *dump, struct cursor *in, u64 time)
 
 	const struct cursor *lines = map_remove(&dump->lines_by_address, function.address);
 
-	if (lines)
+	if (lines) {
 		function.lines = *lines;
+		jit_lines_mend(&function);
+	}
 
 	struct jit_function *kept = arena_copy(&dump->arena, &function, sizeof(function));
 
@@ -248,28 +247,4 @@ const struct jit_function *jit_dump_find(const struct jit_dump *dump, u64 positi
 			compare_with_function);
 
 	return found ? *found : NULL;
-}
-
-void jit_lines_of(const struct jit_function *function, jit_lines *lines)
-{
-	struct cursor in = function->lines;
-	u64 count = cursor_u64(&in), bias = 0;
-	struct jit_line line = { .file = "" };
-
-	for (u64 i = 0; i < count && !in.failed; i++) {
-		line.offset = cursor_u64(&in) - function->address;
-		line.number = cursor_u32(&in);
-		/* A column or a discriminator. */
-		cursor_skip(&in, sizeof(u32));
-
-		const char *file = cursor_string(&in);
-
-		if (strcmp(file, SAME_FILE) != 0)
-			line.file = file;
-		if (!i && line.offset >= LINE_BIAS)
-			bias = LINE_BIAS;
-		line.offset -= bias;
-		if (!in.failed && *line.file && line.offset < function->entry.symbol.size)
-			vector_push(lines, line);
-	}
 }

@@ -18,7 +18,7 @@ struct jit_function {
 	u64 address;
 	u64 index;
 	const u8 *code;
-	/* The body of its record of lines; see jit_lines_of(). */
+	/* The body of its record of lines; see jit-lines.h. */
 	struct cursor lines;
 	/* These two assume that they follow the code, at the next multiple of 8 bytes. */
 	struct cursor eh_frame;
@@ -75,15 +75,3 @@ void jit_dump_release(struct jit_dump *dump);
 
 /* The function whose code holds `position`, or NULL. */
 const struct jit_function *jit_dump_find(const struct jit_dump *dump, u64 position);
-
-struct jit_line {
-	/* From the start of the function. The line holds until the next one. */
-	u64 offset;
-	u32 number;
-	const char *file;
-};
-
-typedef VECTOR(struct jit_line) jit_lines;
-
-/* Appends those that lie within the function. */
-void jit_lines_of(const struct jit_function *function, jit_lines *lines);

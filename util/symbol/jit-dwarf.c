@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "util/base/intern.h"
+#include "util/symbol/jit-lines.h"
 
 #define VERSION 4
 

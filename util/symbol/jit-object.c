@@ -4,7 +4,22 @@
 #include <unistd.h>
 
 #include "util/base/message.h"
+#include "util/symbol/held-files.h"
+#include "util/symbol/jit-lines.h"
 #include "util/symbol/object-set.h"
+#include "util/symbol/store.h"
+
+/* A dump that the recorder took out of a container has an id. */
+static char *find_rescued(const struct object_state *state)
+{
+	const struct search_places *places = &state->set->places;
+	const struct build_id *id = &state->object.build_id;
+	const struct held_file *held = id->size ? held_files_find(places->held, id, NULL) : NULL;
+	AUTO_FREE char *path = held ? xasprintf("/proc/self/fd/%d", held->fd)
+				    : store_path(places->store, id, "map");
+
+	return path && !access(path, R_OK) ? TAKE(path) : NULL;
+}
 
 /* While its process lives, the file is found even in a container. */
 static char *choose_path(const struct object_state *state, s32 pid)
@@ -23,12 +38,13 @@ static char *choose_path(const struct object_state *state, s32 pid)
 
 static struct error *open_dump(struct object_state *state, s32 pid)
 {
-	AUTO_FREE char *path = choose_path(state, pid);
+	AUTO_FREE char *rescued = find_rescued(state);
+	AUTO_FREE char *path = rescued ? xstrdup(rescued) : choose_path(state, pid);
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
 
 	TRY(error_advise(file_open_regular(path, &fd, &status), "give a copy with --symfs"));
-	if (!state->set->force)
+	if (!state->set->force && !rescued)
 		TRY(error_advise(file_check_owner(path, &status), "use -f to read it anyway"));
 	state->jit_dump->file = fdopen(fd, "r");
 	if (!state->jit_dump->file)

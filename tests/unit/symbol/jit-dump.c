@@ -5,6 +5,7 @@
 
 #include "tests/support/bytes.h"
 #include "tests/support/unit.h"
+#include "util/symbol/jit-lines.h"
 
 static void put_header(struct bytes *to)
 {
@@ -76,6 +77,27 @@ static void either_byte_order_gives_loads_moves_and_lines(void **state)
 	}
 }
 
+static void a_garbled_script_name_comes_from_the_function(void **state)
+{
+	AUTO(bytes_release) struct bytes bytes = { 0 };
+	AUTO(jit_dump_release) struct jit_dump dump = { 0 };
+	AUTO_VECTOR jit_lines lines = { 0 };
+
+	put_header(&bytes);
+	put_prefix(&bytes, 2, 16 + 2 * (16 + sizeof("/home/me/f.js")), 200);
+	put_words(&bytes, WORDS(0x1000, 2));
+	for (u32 i = 0; i < 2; i++) {
+		put_line(&bytes, 0x1040 + i, 5 + i, "\xda");
+		put_bytes(&bytes, "\0\0\0\0\0\0/f.js", 12);
+	}
+	put_load(&bytes, 200, 0x1000, 8, "JS:*f /home/me/f.js:1:13");
+	grow(&dump, &bytes, bytes.out.size);
+	jit_lines_of(dump.functions.items[0], &lines);
+	assert_int_equal(lines.count, 2);
+	assert_string_equal(lines.items[1].file, "/home/me/f.js");
+	assert_int_equal(lines.items[1].number, 6);
+}
+
 static void a_dump_may_grow_by_single_bytes(void **state)
 {
 	AUTO(bytes_release) struct bytes bytes = { 0 };
@@ -124,6 +146,7 @@ static void julias_dump_has_its_functions_and_lines(void **state)
 	assert_int_equal(lines.items[0].number, 474);
 }
 
-RUN_TESTS(TEST(either_byte_order_gives_loads_moves_and_lines),
+RUN_TESTS(TEST(a_garbled_script_name_comes_from_the_function),
+	  TEST(either_byte_order_gives_loads_moves_and_lines),
 	  TEST(a_dump_may_grow_by_single_bytes), TEST(a_damaged_record_costs_only_itself),
 	  TEST(julias_dump_has_its_functions_and_lines))
