@@ -183,6 +183,8 @@ static void advise_on_object(struct output *out, enum flaw flaw, struct object *
 	else if (object->kind == OBJECT_JIT)
 		output_string(out, "JIT code keeps no frame pointers; run java with "
 				   "-XX:+PreserveFramePointer");
+	else if (flaw == FLAW_NO_RULE && object->kind == OBJECT_VDSO)
+		output_string(out, "this kernel's vDSO lacks unwind tables");
 	else if (flaw == FLAW_NO_RULE)
 		output_printf(out,
 			      "%s lacks unwind tables; build it with -fasynchronous-unwind-tables",

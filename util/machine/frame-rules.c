@@ -84,7 +84,12 @@ static const struct frame_rule *choose_by_custom(const struct customs *customs,
 						 const struct elf_file *binary, u64 address)
 {
 	const struct symbol *function = frame_symbol(frame);
-	const struct frame_rule *rule = NULL;
+	struct code_place place = {
+		.file = code_at(binary, 0),
+		.position = frame->position,
+		.function_start = function ? function->start : U64_MAX,
+		.is_return = frame->is_return,
+	};
 
 	if (address - binary->header.e_entry < ENTRY_CODE_SIZE &&
 	    (frame->is_return || address == binary->header.e_entry))
@@ -97,9 +102,9 @@ static const struct frame_rule *choose_by_custom(const struct customs *customs,
 	/* V8 compiles these ahead of time, to the rules of its JIT. */
 	if (function && text_after(function->name, "Builtins_"))
 		return &customs->with_frame_record;
-	if (function)
-		rule = customs_read_function(customs, code_at(binary, function->start),
-					     frame->position - function->start, frame->is_return);
+
+	const struct frame_rule *rule = customs_read_code(customs, &place);
+
 	return rule ? rule : &customs->unknown;
 }
 

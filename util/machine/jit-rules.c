@@ -41,13 +41,16 @@ const struct frame_rule *jit_rules_find(const struct customs *customs, const str
 
 	const struct symbol *symbol = &function->entry.symbol;
 	u64 offset = frame->position - symbol->start;
+	struct code_place place = {
+		.file = cursor_over(function->code, symbol->size, 0, false),
+		.position = offset,
+		.is_return = frame->is_return,
+	};
 
 	if (cursor_remaining(&function->eh_frame))
 		rule = read_rule(dump, function, offset - frame->is_return, customs->convention,
 				 arena);
 	if (!rule)
-		rule = customs_read_function(customs,
-					     cursor_over(function->code, symbol->size, 0, false),
-					     offset, frame->is_return);
+		rule = customs_read_code(customs, &place);
 	return rule ? rule : &customs->with_frame_record;
 }

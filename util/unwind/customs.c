@@ -1,9 +1,12 @@
 #include "util/unwind/customs.h"
 
+#include <endian.h>
+
 /* From the stack pointer to the saved x0 in arm64's signal frame: siginfo, then most of ucontext.
  */
 #define ARM64_SIGNAL_REGISTERS 312
 #define X86_RET 0xc3
+#define LONGEST_LOOK_AHEAD 256
 
 /* A step whose base is `words` above a register, with the frame pointer and the return address
  * below it. */
@@ -68,6 +71,8 @@ void customs_init(struct customs *customs, const struct calling_convention *conv
 		.signal_return = signal_return(convention, arena),
 	};
 	customs->in_terminated_chain.ends_at_null = true;
+	customs->in_leaf = customs->at_entry;
+	customs->in_leaf.loses_stack_pointer = true;
 }
 
 /* Steps over `bytes` if they come next. */
@@ -79,13 +84,22 @@ static bool take(struct cursor *code, const char *bytes)
 	       cursor_bytes(code, size);
 }
 
-static const struct frame_rule *read_x86_function(const struct customs *customs, struct cursor code,
-						  u64 offset, bool is_return)
+static struct cursor code_from(const struct code_place *place, u64 position)
+{
+	struct cursor code = place->file;
+
+	cursor_skip(&code, position);
+	return code;
+}
+
+/* A function that opens by setting up its frame pointer keeps it until it returns. */
+static const struct frame_rule *read_x86(const struct customs *customs,
+					 const struct code_place *place)
 {
 	bool is_wide = customs->convention->word_size == sizeof(u64);
-	struct cursor here = code;
+	struct cursor code = code_from(place, place->function_start);
+	struct cursor here = code_from(place, place->position);
 
-	cursor_skip(&here, offset);
 	/* endbr; push %bp; mov %sp, %bp */
 	take(&code, is_wide ? "\xf3\x0f\x1e\xfa" : "\xf3\x0f\x1e\xfb");
 
@@ -93,7 +107,7 @@ static const struct frame_rule *read_x86_function(const struct customs *customs,
 
 	if (!take(&code, is_wide ? "\x55\x48\x89\xe5" : "\x55\x89\xe5"))
 		return NULL;
-	if (is_return)
+	if (place->is_return)
 		return &customs->with_frame_record;
 	if (here.next <= push)
 		return &customs->at_entry;
@@ -102,13 +116,48 @@ static const struct frame_rule *read_x86_function(const struct customs *customs,
 	return cursor_u8(&here) == X86_RET ? &customs->at_entry : &customs->with_frame_record;
 }
 
-const struct frame_rule *customs_read_function(const struct customs *customs, struct cursor code,
-					       u64 offset, bool is_return)
+/* What is still to come on any one path tells whether the frame record has been made. */
+static const struct frame_rule *read_arm64(const struct customs *customs,
+					   const struct code_place *place)
+{
+	static const struct {
+		u32 mask, bits;
+		bool record_is_made;
+	} signs[] = {
+		{ 0xfe407fff, 0xa8007bfd, false }, /* stp x29, x30, [sp...] */
+		{ 0xff8003ff, 0x910003fd, false }, /* add x29, sp, #n */
+		{ 0xffffffff, 0xd65f03c0, false }, /* ret */
+		{ 0xfe407fff, 0xa8407bfd, true }, /* ldp x29, x30, [sp...] */
+		{ 0xfc000000, 0x94000000, true }, /* bl */
+		{ 0xfffffc1f, 0xd63f0000, true }, /* blr */
+	};
+	u64 position = place->position;
+
+	for (int count = 0; count < LONGEST_LOOK_AHEAD; count++) {
+		struct cursor code = code_from(place, position);
+		u32 instruction = le32toh(cursor_u32(&code));
+		bool is_jump = (instruction & 0xfc000000) == 0x14000000;
+
+		/* Nothing, or a jump through a register. */
+		if (!instruction || (instruction & 0xfffffc1f) == 0xd61f0000)
+			break;
+		for (size_t i = 0; i < ARRAY_SIZE(signs); i++)
+			if ((instruction & signs[i].mask) == signs[i].bits)
+				return signs[i].record_is_made ? &customs->with_frame_record
+							       : &customs->in_leaf;
+		/* A jump's low 26 bits count instructions, with a sign. */
+		position += (is_jump ? (s32)(instruction << 6) >> 6 : 1) * sizeof(instruction);
+	}
+	return NULL;
+}
+
+const struct frame_rule *customs_read_code(const struct customs *customs,
+					   const struct code_place *place)
 {
 	if (!customs->convention->link_register)
-		return read_x86_function(customs, code, offset, is_return);
-	/* arm64's ABI has every function that calls another keep a record. A leaf need not. */
-	return is_return ? &customs->with_frame_record : NULL;
+		return read_x86(customs, place);
+	/* arm64's ABI has every function that calls another keep a record. */
+	return place->is_return ? &customs->with_frame_record : read_arm64(customs, place);
 }
 
 bool customs_is_signal_return(const struct customs *customs, struct cursor code)

@@ -12,7 +12,9 @@ struct customs {
 	struct frame_rule outermost;
 	/* Nothing has been pushed since the call, as in a PLT stub. */
 	struct frame_rule at_entry;
-	/* Only the frame pointer has. */
+	/* The link register still holds the way back, but the stack pointer may have moved. */
+	struct frame_rule in_leaf;
+	/* Only the frame pointer has been pushed. */
 	struct frame_rule after_push;
 	/* The frame pointer points at a frame record. */
 	struct frame_rule with_frame_record;
@@ -25,8 +27,17 @@ struct customs {
 void customs_init(struct customs *customs, const struct calling_convention *convention,
 		  struct arena *arena);
 
-/* The rule at `offset` into a function, if its code shows that it keeps a frame record; or NULL. */
-const struct frame_rule *customs_read_function(const struct customs *customs, struct cursor code,
-					       u64 offset, bool is_return);
+/* Where to read what some code does. */
+struct code_place {
+	struct cursor file;
+	u64 position;
+	/* Of its function, or U64_MAX if that is not known. */
+	u64 function_start;
+	bool is_return;
+};
+
+/* The rule that the instructions themselves show, or NULL. */
+const struct frame_rule *customs_read_code(const struct customs *customs,
+					   const struct code_place *place);
 /* Whether `code` starts with the kernel's way back from a signal handler. */
 bool customs_is_signal_return(const struct customs *customs, struct cursor code);
