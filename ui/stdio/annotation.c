@@ -47,7 +47,7 @@ static void print_heading(const struct listing *listing)
 	escape_terminal(&title, listing->style->full_paths ? object->path : object->name);
 	output_string(&title, " for ");
 	event_names_print(&title, annotation->events, annotation->event_count);
-	output_printf(&title, " (%llu samples, percent: %s)\n", annotation_samples(annotation),
+	output_printf(&title, " (%llu samples, percent: %s)\n", annotation->local[0].samples,
 		      percent_type_name(listing->type));
 	output_string(out, output_text(&title));
 	/* The tab counts for more than one. */

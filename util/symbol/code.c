@@ -1,7 +1,10 @@
 #include "util/symbol/code.h"
 
+#include <endian.h>
+
 #include "util/base/cursor.h"
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/jit-object.h"
 #include "util/symbol/kcore.h"
 #include "util/symbol/object-dwarf-state.h"
 #include "util/symbol/object-set.h"
@@ -39,8 +42,23 @@ static struct error *read_mapped(struct code_reader *reader, struct code *code)
 
 static struct error *read_compiled(struct code_reader *reader, struct code *code)
 {
-	return error_new("a perf map names code but does not hold it; have the runtime write a "
-			 "jitdump");
+	const struct jit_dump *dump = object_jit_dump(code->object);
+	const struct jit_function *function = dump ? jit_dump_find(dump, code->start) : NULL;
+
+	if (!function)
+		return error_new("a perf map names code but does not hold it; have the runtime "
+				 "write a jitdump");
+
+	u64 offset = code->start - function->entry.symbol.start;
+
+	code->address = function->address + offset;
+	code->size = MIN(code->size, function->entry.symbol.size - offset);
+	code->bytes = xmemdup(function->code + offset, code->size);
+	code->path = code->object->path;
+	code->header.e_machine = dump->machine;
+	code->header.e_ident[EI_DATA] =
+		dump->swapped == (BYTE_ORDER == BIG_ENDIAN) ? ELFDATA2LSB : ELFDATA2MSB;
+	return NULL;
 }
 
 static struct error *read_vmlinux(struct code_reader *reader, const struct elf_file *file,
@@ -135,11 +153,30 @@ static struct destination destination_at(struct object *object, u64 position)
 		      : (struct destination){ 0 };
 }
 
+/* Addresses are used again, so it is what lay there when the code was made, or else came first. */
+static struct destination find_compiled(const struct code *code, u64 address)
+{
+	struct destination found = { 0 };
+
+	vector_for_each (event, &object_jit_dump(code->object)->events) {
+		const struct symbol *symbol = &event->function->entry.symbol;
+
+		if (found.symbol && symbol->start > code->start)
+			break;
+		if (address >= event->address && address - event->address < symbol->size)
+			found = (struct destination){ code->object, symbol,
+						      address - event->address };
+	}
+	return found;
+}
+
 struct destination code_find_destination(const struct code *code, u64 address)
 {
 	enum object_kind kind = code->object->kind;
 	u64 position = address - code->address + code->start;
 
+	if (kind == OBJECT_JIT && address - code->address >= code->size)
+		return find_compiled(code, address);
 	if ((kind == OBJECT_FILE || kind == OBJECT_VDSO) &&
 	    !elf_file_offset_of(code->file, address, &position))
 		return (struct destination){ 0 };

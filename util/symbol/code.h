@@ -12,7 +12,7 @@ struct code {
 	/* Its own copy. */
 	u8 *bytes;
 	size_t size;
-	/* Of the file that it came from. A jitdump sets only the machine, class and byte order. */
+	/* Of the file that it came from. A jitdump sets only the machine and byte order. */
 	GElf_Ehdr header;
 	const char *path;
 	/* NULL unless it came from an ELF file, which belongs to the object. */

@@ -1,6 +1,9 @@
 #include "util/symbol/elf-symbols.h"
 
+#include <endian.h>
 #include <limits.h>
+
+#include "util/base/cursor.h"
 
 #define VERSION_HIDDEN 0x8000
 
@@ -159,6 +162,33 @@ static struct placement place_symbol(const struct elf_file *file, const placemen
 	return sections->count ? (struct placement){ 0 } : place_by_segment(file, symbol->st_value);
 }
 
+/* In PowerPC64's first ABI a function's symbol lies on a descriptor, which starts with its address.
+ */
+static void follow_descriptor(const struct elf_file *file, const struct elf_section *descriptors,
+			      const placement_vector *placements, GElf_Sym *symbol)
+{
+	Elf_Data *data = elf_rawdata(descriptors->handle, NULL);
+
+	if (!is_function(symbol) || symbol->st_shndx != elf_ndxscn(descriptors->handle) || !data ||
+	    !data->d_buf)
+		return;
+
+	struct cursor in = cursor_over(data->d_buf, data->d_size, 0,
+				       (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
+					       (BYTE_ORDER == BIG_ENDIAN));
+
+	cursor_skip(&in, symbol->st_value - descriptors->header.sh_addr);
+
+	u64 entry = cursor_u64(&in);
+
+	vector_for_each (placement, placements) {
+		if (placement->is_code && entry - placement->start < placement->size) {
+			symbol->st_value = entry;
+			symbol->st_shndx = placement - placements->items;
+		}
+	}
+}
+
 /* False if some symbols have lost their names. */
 static bool add_symbols(const struct elf_file *file, const struct elf_symbols *symbols,
 			Elf_Data *versions, struct symbol_table *table)
@@ -166,10 +196,16 @@ static bool add_symbols(const struct elf_file *file, const struct elf_symbols *s
 	AUTO_VECTOR placement_vector placements = { 0 };
 	const char *name;
 	GElf_Sym symbol;
+	struct elf_section descriptors;
+	bool has_descriptors = file->header.e_machine == EM_PPC64 &&
+			       file->header.e_type != ET_REL &&
+			       elf_file_section_named(file, ".opd", &descriptors);
 	bool is_sound = true;
 
 	place_sections(file, &placements);
 	for (int i = 0; (name = elf_symbols_get(symbols, i, &symbol)); i++) {
+		if (has_descriptors)
+			follow_descriptor(file, &descriptors, &placements, &symbol);
 		struct placement section = place_symbol(file, &placements, &symbol);
 		u64 start = start_of(file, &symbol, &section), offset = start - section.start;
 

@@ -104,18 +104,23 @@ static enum flow flow_of(const struct flow_rule *rule, const char *mnemonic, con
 }
 
 /* A direct branch has an address as its last operand, which is then cut off. */
-static void find_target(struct instruction *instruction, char *operands)
+static void find_target(struct instruction *instruction, char *operands, bool is_powerpc)
 {
 	char *space = strrchr(operands, ' ');
 	char *last = space ? space + 1 : operands;
 
 	if ((instruction->flow != FLOW_JUMP && instruction->flow != FLOW_CALL) ||
 	    text_after(operands, "pc,") || strstr(instruction->mnemonic, "ctr") ||
-	    strstr(instruction->mnemonic, "lr") ||
-	    !succeeded(parse_u64(last + (*last == '#'), &instruction->target)))
+	    strstr(instruction->mnemonic, "lr"))
 		return;
-	instruction->reference = REFERENCE_BRANCH;
-	*last = '\0';
+	if (succeeded(parse_u64(last + (*last == '#'), &instruction->target))) {
+		instruction->reference = REFERENCE_BRANCH;
+		*last = '\0';
+	} else if (is_powerpc && !*operands) {
+		/* Capstone leaves out a distance of 0. */
+		instruction->reference = REFERENCE_BRANCH;
+		instruction->target = instruction->address;
+	}
 }
 
 bool risc_decode(struct risc_decoder *decoder, size_t size, struct instruction *instruction,
@@ -133,7 +138,7 @@ bool risc_decode(struct risc_decoder *decoder, size_t size, struct instruction *
 	instruction->size = decoded->size;
 	instruction->mnemonic = arena_string(arena, decoded->mnemonic, strlen(decoded->mnemonic));
 	instruction->flow = flow_of(decoder->dialect->rules, decoded->mnemonic, operands);
-	find_target(instruction, operands);
+	find_target(instruction, operands, decoder->dialect->arch == CS_ARCH_PPC);
 	instruction->operands = arena_string(arena, operands, strlen(operands));
 	return true;
 }

@@ -44,8 +44,13 @@ struct error *x86_decoder_init(struct x86_decoder *decoder, enum instruction_set
 bool x86_decode(const struct x86_decoder *decoder, const u8 *bytes, size_t size,
 		struct x86_instruction *decoded)
 {
-	return ZYAN_SUCCESS(decoder->zydis.ZydisDecoderDecodeFull(
-		&decoder->decoder, bytes, size, &decoded->info, decoded->operands));
+	if (!ZYAN_SUCCESS(decoder->zydis.ZydisDecoderDecodeFull(&decoder->decoder, bytes, size,
+								&decoded->info, decoded->operands)))
+		return false;
+	/* A long nop encodes a register too, which no assembler writes. */
+	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_NOP && decoded->info.operand_count_visible > 1)
+		decoded->info.operand_count_visible = 1;
+	return true;
 }
 
 static enum flow flow_of(const ZydisDecodedInstruction *info)
@@ -129,24 +134,83 @@ static bool has_register_operand(const struct x86_instruction *decoded)
 	return false;
 }
 
-/* Zydis gives a size to every instruction that touches memory; gas, only where it is in doubt. */
+/* NULL unless it is an x87 instruction that takes a number from memory or puts one there. */
+static const char *x87_suffix(const struct x86_instruction *decoded, const char *mnemonic)
+{
+	const ZydisDecodedOperand *operand = &decoded->operands[0];
+	bool is_integer = text_after(mnemonic, "fi");
+
+	if (mnemonic[0] != 'f' || operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
+		return NULL;
+	if (is_integer)
+		return operand->size == 16 ? "s" : operand->size == 32 ? "l" : "ll";
+	if (operand->element_type == ZYDIS_ELEMENT_TYPE_FLOAT80)
+		return "t";
+	return operand->size == 32 ? "s" : operand->size == 64 ? "l" : NULL;
+}
+
+/* Zydis gives a size to nearly all that touches memory; gas, only where it is in doubt. */
+static bool size_is_implied(const struct x86_instruction *decoded)
+{
+	ZydisInstructionCategory category = decoded->info.meta.category;
+
+	if (category == ZYDIS_CATEGORY_SETCC || flow_of(&decoded->info) != FLOW_NEXT)
+		return true;
+	return has_register_operand(decoded) && category != ZYDIS_CATEGORY_CONVERT &&
+	       category != ZYDIS_CATEGORY_SHIFT;
+}
+
+/* Zydis gives no size to arithmetic on one operand, as in "divl (%rdi)". */
+static bool lacks_size(const struct x86_instruction *decoded)
+{
+	ZydisInstructionCategory category = decoded->info.meta.category;
+
+	return decoded->operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       !has_register_operand(decoded) &&
+	       (category == ZYDIS_CATEGORY_BINARY || category == ZYDIS_CATEGORY_LOGICAL ||
+		category == ZYDIS_CATEGORY_WIDENOP);
+}
+
+/* By an old mistake, AT&T swaps fsub with fsubr, and fdiv with fdivr, unless the result is %st. */
+static bool is_named_backwards(const ZydisDecodedInstruction *info)
+{
+	return info->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
+	       (info->opcode == 0xdc || info->opcode == 0xde) && info->raw.modrm.mod == 3 &&
+	       info->raw.modrm.reg >= 4;
+}
+
 static void print_att_mnemonic(struct output *out, const struct x86_decoder *decoder,
 			       const struct x86_instruction *decoded, const char *sized)
 {
 	ZydisMnemonic mnemonic = decoded->info.mnemonic;
+	const ZydisDecodedOperand *operands = decoded->operands;
 	const char *plain = decoder->zydis.ZydisMnemonicGetString(mnemonic);
-	ZydisInstructionCategory category = decoded->info.meta.category;
-	bool size_is_implied =
-		category == ZYDIS_CATEGORY_SETCC || flow_of(&decoded->info) ||
-		(has_register_operand(decoded) && category != ZYDIS_CATEGORY_CONVERT &&
-		 category != ZYDIS_CATEGORY_SHIFT && category != ZYDIS_CATEGORY_X87_ALU);
+	const char *suffix = x87_suffix(decoded, plain);
 
-	if (mnemonic == ZYDIS_MNEMONIC_MOVZX || mnemonic == ZYDIS_MNEMONIC_MOVSX ||
-	    mnemonic == ZYDIS_MNEMONIC_MOVSXD)
-		output_printf(out, "%.4s%c%c", plain, size_suffix(decoded->operands[1].size),
-			      size_suffix(decoded->operands[0].size));
+	if (suffix)
+		output_printf(out, "%s%s", plain, suffix);
+	else if (is_named_backwards(&decoded->info))
+		output_printf(out, "%.4s%s%s", plain, plain[4] == 'r' ? "" : "r",
+			      text_ends_with(plain, "p") ? "p" : "");
+	else if (lacks_size(decoded))
+		output_printf(out, "%s%c", plain, size_suffix(operands[0].size));
+	else if (mnemonic == ZYDIS_MNEMONIC_MOVZX || mnemonic == ZYDIS_MNEMONIC_MOVSX ||
+		 mnemonic == ZYDIS_MNEMONIC_MOVSXD)
+		output_printf(out, "%.4s%c%c", plain, size_suffix(operands[1].size),
+			      size_suffix(operands[0].size));
 	else
-		print_mnemonic(out, size_is_implied ? plain : sized, true);
+		print_mnemonic(out, size_is_implied(decoded) ? plain : sized, true);
+}
+
+/* Zydis spaces operands out, and its AT&T marks only some indirect branches, in odd places. */
+static void print_operand_token(struct output *out, const char *text, bool is_att)
+{
+	for (; *text; text++) {
+		bool is_between = !out->size || out->bytes[out->size - 1] == ',';
+
+		if (*text == ' ' ? !is_att && !is_between : *text != '*' || !is_att)
+			output_char(out, *text);
+	}
 }
 
 static void print_tokens(const struct x86_decoder *decoder, const struct x86_instruction *decoded,
@@ -165,9 +229,10 @@ static void print_tokens(const struct x86_decoder *decoder, const struct x86_ins
 			print_att_mnemonic(out, decoder, decoded, text);
 		else if (type == ZYDIS_TOKEN_MNEMONIC)
 			print_mnemonic(out, text, false);
-		else if (type != ZYDIS_TOKEN_WHITESPACE || out == mnemonic ||
-			 (out->size && !is_att && out->bytes[out->size - 1] != ','))
+		else if (out == mnemonic)
 			output_string(out, text);
+		else
+			print_operand_token(out, text, is_att);
 		if (type == ZYDIS_TOKEN_MNEMONIC)
 			out = operands;
 	} while (ZYAN_SUCCESS(decoder->zydis.ZydisFormatterTokenNext(&token)));
@@ -192,10 +257,8 @@ void x86_describe(const struct x86_decoder *decoder, const struct x86_instructio
 	if (instruction->reference == REFERENCE_BRANCH)
 		output_clear(&operands);
 
-	/* Only later versions of Zydis mark an indirect branch. */
 	const char *text = output_text(&operands);
 	bool needs_star = decoder->formatter.style == ZYDIS_FORMATTER_STYLE_ATT && *text &&
-			  *text != '*' &&
 			  (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_CALL);
 	AUTO_FREE char *marked = xasprintf("%s%s", needs_star ? "*" : "", text);
 

@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Annotating the running kernel from /proc/kcore. A tracepoint's sample lies in the function that
+# records it, and /share is on 9p, whose client is a module.
+
+address_of() { awk -v name="$1" '$3 == name { print $1; exit }' /proc/kallsyms; }
+
+test_kernel_and_module_code_come_from_kcore_with_named_calls() {
+	perf record -q -e 9p:9p_client_req,kmem:kmalloc cat /share/job >/dev/null
+	run perf annotate --stdio --no-source -d '[kernel.kallsyms]'
+	assert_empty stderr
+	assert_matches stdout "$(address_of kmalloc_trace) <kmalloc_trace>:"
+	assert_matches stdout "call +$(address_of __kmem_cache_alloc_node) <__kmem_cache_alloc_node>"
+
+	run perf annotate --stdio --no-source -d '[9pnet]'
+	assert_empty stderr
+	assert_matches stdout "$(address_of p9_client_prepare_req) <p9_client_prepare_req>:"
+	assert_matches stdout '^ +100\.00 : '
+	assert_matches stdout "call +$(address_of p9pdu_vwritef) <p9pdu_vwritef>"
+	assert_matches stdout "call +$(address_of _printk) <_printk>|call +$(address_of __stack_chk_fail) <__stack_chk_fail>"
+	assert_lacks stdout '\(bad\)'
+}
