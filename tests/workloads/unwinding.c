@@ -113,5 +113,5 @@ int main(int argc, char **argv)
 		pthread_join(thread, NULL);
 	else
 		descend(number);
-	return counter < 0;
+	return 0;
 }
