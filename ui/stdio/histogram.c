@@ -36,16 +36,13 @@ static void table_release(struct table *table)
 	output_release(&table->cell);
 }
 
-/* Leaves a label in `table->cell`, safe to print. */
-static void render_label(struct table *table, const char *label)
+void table_render_label(struct output *cell, const struct table_style *style, const char *label)
 {
-	const char *separator = table->style->separator;
-
-	output_clear(&table->cell);
-	escape_terminal(&table->cell, label);
-	for (size_t i = 0; separator && i < table->cell.size; i++)
-		if (table->cell.bytes[i] == *separator)
-			table->cell.bytes[i] = '.';
+	output_clear(cell);
+	escape_terminal(cell, label);
+	for (size_t i = 0; style->separator && i < cell->size; i++)
+		if (cell->bytes[i] == *style->separator)
+			cell->bytes[i] = '.';
 }
 
 static int natural_width(struct table *table, const struct table_column *column)
@@ -60,7 +57,7 @@ static int natural_width(struct table *table, const struct table_column *column)
 		return MAX(width, figure * histogram->event_count);
 	}
 	vector_for_each (row, &histogram->rows) {
-		render_label(table, row->labels[column->index]);
+		table_render_label(&table->cell, table->style, row->labels[column->index]);
 		width = MAX(width, table->cell.size);
 	}
 	return MAX((int)width, column->column.key->width);
@@ -149,7 +146,7 @@ static void print_figures(struct table *table, const struct table_column *column
 static void print_label(struct table *table, const struct table_column *column,
 			const struct row *row, bool is_last)
 {
-	render_label(table, row->labels[column->index]);
+	table_render_label(&table->cell, table->style, row->labels[column->index]);
 	output_printf(table->out, "%-*.*s",
 		      is_last && column->column.key->ragged ? 0 : column->width, column->width,
 		      output_text(&table->cell));

@@ -12,7 +12,7 @@ static size_t count_keys(const struct columns *columns)
 	return count;
 }
 
-static void omit_fixed_keys(struct output *out, const struct report *report,
+void report_omit_fixed_keys(struct output *out, const struct report *report,
 			    struct table_style *style)
 {
 	const struct selection *selection = &report->session->selection;
@@ -31,7 +31,7 @@ static void omit_fixed_keys(struct output *out, const struct report *report,
 		    !columns_have(&report->columns, filters[i].key))
 			continue;
 		string_list_add(&style->omitted_keys, filters[i].key);
-		if (style->no_headings)
+		if (!out)
 			continue;
 		output_printf(out, "# %s: ", filters[i].key);
 		escape_terminal(out, string_pool_get(filters[i].values, 0));
@@ -118,7 +118,7 @@ static void print_thread_counts(struct output *out, const struct report *report)
 
 void report_print(struct output *out, const struct report *report, struct table_style *style)
 {
-	omit_fixed_keys(out, report, style);
+	report_omit_fixed_keys(style->no_headings ? NULL : out, report, style);
 	if (!style->no_headings)
 		output_printf(out, "#\n# Total Lost Samples: %llu\n#\n",
 			      report->session->lost_samples);

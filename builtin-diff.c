@@ -1,0 +1,188 @@
+#include <unistd.h>
+
+#include "ui/command.h"
+#include "ui/stdio/comparison.h"
+#include "ui/stdio/report.h"
+
+struct settings {
+	struct session_options session;
+	struct report_options report;
+	struct comparison_style style;
+	/* The recordings, and --time's part for each. */
+	struct string_list paths;
+	struct string_list times;
+	u32 order;
+	bool baseline_only;
+	bool marks_noise;
+	bool noise_given;
+	/* For the flag that asks for what is done anyway. */
+	bool implied;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+	table_style_release(&settings->style.table);
+	string_list_release(&settings->paths);
+	string_list_release(&settings->times);
+}
+
+static struct error *parse_times(void *value, const char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+
+	string_list_release(value);
+	for (char *rest = copy; rest;)
+		string_list_add(value, text_trim(strsep(&rest, ":")));
+	return NULL;
+}
+
+static struct error *parse_options(struct invocation *call, struct settings *settings)
+{
+	struct sample_filter *filter = &settings->session.filter;
+	struct comparison_style *style = &settings->style;
+	const struct option options[] = {
+		OPTION_CALLBACK('c', "compute", &style->method, "method",
+				option_parse_change_method,
+				"delta, delta-abs (default), ratio or wdiff:W1,W2"),
+		OPTION_STRING('s', "sort", &settings->report.columns.sort, "key,...",
+			      "what rows are matched by (default dso,symbol)"),
+		OPTION_U32('o', "order", &settings->order, "n",
+			   "sort by the change in recording n (default 1); 0 is the baseline"),
+		OPTION_FLAG('b', "baseline-only", &settings->baseline_only,
+			    "only the rows that the baseline has"),
+		OPTION_FLAG('f', "force", &settings->session.input.force,
+			    "read files that belong to other users"),
+		OPTION_VERBOSE,
+		OPTION_QUIET("leave out headings and notes"),
+
+		OPTION_HEADING("Columns"),
+		OPTION_FLAG('p', "period", &style->periods, "show the periods"),
+		OPTION_FLAG('F', "formula", &style->formulas, "show how each change is worked out"),
+		OPTION_FLAG(0, "noise", &settings->marks_noise,
+			    "mark changes within sampling noise (default on a terminal)",
+			    .given = &settings->noise_given),
+		OPTION_CALLBACK('t', "field-separator", &style->table.separator, "separator",
+				option_parse_separator, "part the columns with this"),
+
+		OPTION_HEADING("Filters"),
+		OPTION_LIST('C', "comms", &filter->comms, "comm,...", "only these commands"),
+		OPTION_LIST('d', "dsos", &filter->objects, "dso,...", "only these objects"),
+		OPTION_LIST('S', "symbols", &filter->symbols, "symbol,...", "only these functions"),
+		OPTION_IDS(0, "pid", &filter->pids, "pid,...", "only these processes"),
+		OPTION_IDS(0, "tid", &filter->tids, "tid,...", "only these threads"),
+		OPTION_IDS(0, "cpu", &filter->cpus, "cpu,...", "only these CPUs"),
+		OPTION_CALLBACK(0, "time", &settings->times, "start,stop:...", parse_times,
+				"only this stretch of each recording, or such as 0%-10% of all"),
+		OPTION_CALLBACK(0, "percentage", &settings->report.relative, "relative|absolute",
+				option_parse_percentage,
+				"shares of what the filters pass, or of everything (default)"),
+
+		OPTION_HEADING("Names"),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
+			      option_set_flag, "name code in kernel modules (always done)"),
+	};
+
+	return options_parse(
+		OPTION_TABLE("perf diff [<options>] [<baseline> [<recording>...]]", options),
+		&call->arguments);
+}
+
+static struct error *choose_recordings(struct settings *settings, const struct arguments *arguments)
+{
+	struct string_list *paths = &settings->paths;
+
+	/* As upstream, a lone operand is the newer one. */
+	if (arguments->count < 2)
+		string_list_add(paths, "perf.data.old");
+	if (!arguments->count)
+		string_list_add(paths, "perf.data");
+	for (int i = 0; i < arguments->count; i++)
+		string_list_add(paths, arguments->words[i]);
+	if (settings->order >= paths->count)
+		return error_usage(
+			"there is no recording %u to sort by; they are numbered 0 to %zu",
+			settings->order, paths->count - 1);
+	if (settings->times.count > paths->count)
+		return error_usage("--time has %zu parts, for %zu recordings",
+				   settings->times.count, paths->count);
+	return NULL;
+}
+
+static enum noise_display choose_noise_display(const struct settings *settings)
+{
+	if (settings->noise_given)
+		return settings->marks_noise ? NOISE_MARKED : NOISE_HIDDEN;
+	if (settings->style.table.separator || verbosity < 0)
+		return NOISE_HIDDEN;
+	return isatty(STDOUT_FILENO) ? NOISE_MARKED : NOISE_COUNTED;
+}
+
+static struct error *choose_settings(struct invocation *call, struct settings *settings)
+{
+	struct comparison_style *style = &settings->style;
+
+	TRY(option_parse_change_method(&style->method, CHANGE_METHOD_DEFAULT));
+	TRY(session_options_configure(&settings->session, call->config));
+	TRY(config_apply(call->config, "diff.compute", option_parse_change_method, &style->method));
+	TRY(config_apply(call->config, "diff.order", option_parse_u32, &settings->order));
+	TRY(config_apply(call->config, "hist.percentage", option_parse_percentage,
+			 &settings->report.relative));
+	TRY(parse_options(call, settings));
+	TRY(choose_recordings(settings, &call->arguments));
+	style->noise = choose_noise_display(settings);
+	style->table.no_headings = verbosity < 0;
+	style->lists_recordings = verbosity > 0 || settings->paths.count > 2;
+	return NULL;
+}
+
+/* Percentages mean the same in every recording, where seconds do not. */
+static const char *time_for(const struct string_list *times, size_t recording)
+{
+	if (times->count == 1 && strchr(times->items[0], '%'))
+		return times->items[0];
+	return recording < times->count && *times->items[recording] ? times->items[recording]
+								    : NULL;
+}
+
+/* A part of a recording would pass for a change, so a fault in one ends the comparison. */
+static struct error *add_recording(struct comparison *comparison, struct settings *settings,
+				   size_t index)
+{
+	OWNED(session) session = NULL;
+	AUTO(report_release) struct report report = { 0 };
+
+	settings->session.input.path = settings->paths.items[index];
+	settings->session.filter.time = time_for(&settings->times, index);
+	TRY(session_open(&settings->session, &session));
+	TRY(report_init(&report, session, &settings->report));
+	TRY(report_read(&report));
+	if (!index)
+		report_omit_fixed_keys(NULL, &report, &settings->style.table);
+	return comparison_add(comparison, &report);
+}
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .report = COMPARED_REPORT_OPTIONS, .order = 1 };
+	AUTO(comparison_release) struct comparison comparison = { 0 };
+
+	TRY(choose_settings(call, &settings));
+	comparison.recording_count = settings.paths.count;
+	for (size_t i = 0; i < settings.paths.count; i++)
+		TRY(add_recording(&comparison, &settings, i));
+	if (settings.baseline_only)
+		comparison_keep_baseline_rows(&comparison);
+	comparison_sort(&comparison, &settings.style.method, settings.order);
+	invocation_page(call);
+	comparison_print(call->out, &comparison, &settings.style);
+	return NULL;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "Show what changed between recordings",
+	.run = run,
+};
