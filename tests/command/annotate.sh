@@ -103,8 +103,8 @@ test_x86_is_spelled_as_objdump_spells_it() {
 	objdump -d --no-show-raw-insn code | objdump_instructions | tr -s ' ' >theirs
 	offset_of code "$(sed -n '1s/ .*//p' theirs)" | "$BUILD/tests/tools/sample-code" "$PWD/code"
 	assert_same_files <(perf annotate --no-source | our_instructions | tr -s ' ') theirs
-	perf annotate --no-source -M intel --asm-raw >intel
-	assert_matches intel ' 48 83 07 01 +add +qword ptr \[rdi\],0x1$'
+	perf annotate --no-source -M intel --asm-raw >listing
+	assert_matches listing ' 48 83 07 01 +add +qword ptr \[rdi\],0x1$'
 }
 
 test_each_figure_is_what_the_samples_make_it() {
@@ -250,15 +250,17 @@ test_the_browser_starts_at_the_hottest_and_cycles_its_figures() {
 	expect '^ +60\.00 '
 	press b
 	expect '^ +20\.00 '
+	press t t
+	expect '^ +3 '
 	press o
 	expect " ${SPIN[3]}:"
 	press q
 	expect '\] triple$'
 }
 
-# The text of the selected line, which is the only one in the list whose ground is not the usual one.
+# The selected line is the only one of the list that has a ground of its own.
+is_selected() { in_tmux capture-pane -pe | sed -n '3,23p' | grep -E $'\e\[(0;)?(7|4[0-7])m' | grep -E -- "$1"; }
 expect_selected() {
-	is_selected() { in_tmux capture-pane -pe | sed -n '3,23p' | grep -E $'\e\[(0;)?(7|4[0-7])m' | grep -E -- "$1"; }
 	(wait_until is_selected "$1") || fail "not on /$1/: $(in_tmux capture-pane -pe)"
 }
 

@@ -29,6 +29,11 @@ static void judge_source(struct annotation *annotation, const struct source_text
 				     text->path, annotation->object->name));
 }
 
+static bool can_be_rebuilt(const struct object *object)
+{
+	return object->kind != OBJECT_VDSO && object->kind != OBJECT_JIT;
+}
+
 void annotation_find_source(struct annotation *annotation, struct annotator *annotator)
 {
 	struct source_line previous = { 0 };
@@ -53,7 +58,8 @@ void annotation_find_source(struct annotation *annotation, struct annotator *ann
 		if (!annotation->source_fault)
 			judge_source(annotation, text, source);
 	}
-	if (!annotation->own_file && !annotation->source_fault)
+	if (!annotation->own_file && !annotation->source_fault &&
+	    can_be_rebuilt(annotation->object))
 		note_fault(annotation, SOURCE_NO_LINES,
 			   xasprintf("no source lines for %s in %s; build it with -g, or install "
 				     "its debug information",

@@ -2,6 +2,7 @@
 
 #include "util/symbol/demangle.h"
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/object-set.h"
 
 /* `name` is empty for a relocation that has no symbol. */
 typedef void relocation_visitor(struct disassembly *disassembly, const GElf_Rela *relocation,
@@ -74,7 +75,9 @@ static void name_slot(struct disassembly *disassembly, const GElf_Rela *relocati
 
 		instruction->destination = (struct destination){ 0 };
 		if (*name)
-			instruction->name = demangle(&disassembly->arena, name, false);
+			instruction->name = state_of(disassembly->code.object)->set->demangle
+						    ? demangle(&disassembly->arena, name, false)
+						    : name;
 		if (address && GELF_ST_TYPE(symbol->st_info) != STT_TLS)
 			instruction->destination =
 				code_find_destination(&disassembly->code, address);
