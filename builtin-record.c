@@ -22,12 +22,6 @@ static struct error *parse_compression(void *value, const char *text)
 	return NULL;
 }
 
-static struct error *parse_period(void *value, const char *text)
-{
-	TRY(parse_u64(text, value));
-	return *(u64 *)value ? NULL : error_new("the period must be above 0");
-}
-
 static struct error *parse_size_limit(void *value, const char *text)
 {
 	return parse_size(text, value);
@@ -79,7 +73,7 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 				"samples a second, or 'max'"),
 		OPTION_FLAG(0, "strict-freq", &sampling->strict_frequency,
 			    "fail if the kernel does not allow that frequency"),
-		OPTION_CALLBACK('c', "count", &sampling->period, "n", parse_period,
+		OPTION_CALLBACK('c', "count", &sampling->period, "n", option_parse_period,
 				"take a sample every n events"),
 		OPTION_FLAG('n', "no-samples", &sampling->no_samples, "take no samples"),
 		SUPERVISOR_OPTIONS(&options->sampler.course),

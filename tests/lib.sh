@@ -115,3 +115,11 @@ screen_lacks() { ! screen_has "$1"; }
 # These two wait, and leave the screen in the file "screen".
 expect() { (wait_until screen_has "$1") || fail "the screen is: $(<screen)"; }
 expect_no() { (wait_until screen_lacks "$1") || fail "the screen is: $(<screen)"; }
+
+# expect_sane_terminal STATUS: the last command has ended so, and given the terminal back.
+expect_sane_terminal() {
+	# shellcheck disable=SC2016
+	press 'status=$?; clear; echo status $status $(stty -a | grep -Eow -- "-?(icanon|echo)")' Enter
+	expect "^status $1 icanon echo$"
+	assert_equal "$(in_tmux display -p '#{alternate_on} #{cursor_flag}')" '0 1'
+}

@@ -9,13 +9,6 @@ browse() {
 	expect "Samples: .* of event 'page-faults:u'"
 }
 
-expect_sane_terminal() {
-	# shellcheck disable=SC2016
-	press 'status=$?; clear; echo status $status $(stty -a | grep -Eow -- "-?(icanon|echo)")' Enter
-	expect "^status $1 icanon echo$"
-	assert_equal "$(in_tmux display -p '#{alternate_on} #{cursor_flag}')" '0 1'
-}
-
 test_rows_have_the_figures_of_the_workload_and_fit_80_columns() {
 	browse
 	expect '^\+ +[0-9.]+% +900 +two-callers +two-callers +\[\.\] touch$'

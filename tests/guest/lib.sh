@@ -14,6 +14,12 @@ as_user() { setpriv --reuid 1000 --regid 1000 --clear-groups "$@"; }
 # set_kernel NAME VALUE: sets kernel.NAME. The runner restores the settings that it lists.
 set_kernel() { echo "$2" >"/proc/sys/kernel/$1"; }
 
+# make_cgroup NAME. Cgroups lack perf events until some controller has been turned on, as systemd does.
+make_cgroup() {
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir -p "/sys/fs/cgroup/$1"
+}
+
 # field NUMBER PATTERN FILE: that column of the lines of `perf stat -x,` that match.
 field() { awk -F, -v column="$1" -v pattern="$2" '$0 ~ pattern { print $column }' "$3"; }
 

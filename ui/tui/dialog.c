@@ -79,7 +79,7 @@ int dialog_choose(struct view *behind, const struct string_list *items)
 		draw_menu(items, selected);
 		screen_show();
 
-		int key = terminal_read_key(-1);
+		int key = tui_read_key(behind->tui);
 
 		if (key == KEY_ENTER || key == KEY_RIGHT)
 			return selected;
@@ -123,7 +123,7 @@ char *dialog_ask(struct view *behind, const char *question, const char *initial)
 		draw_question(question, output_text(&answer));
 		screen_show();
 
-		int key = terminal_read_key(-1);
+		int key = tui_read_key(behind->tui);
 
 		if (key == KEY_ENTER)
 			return output_take(&answer);

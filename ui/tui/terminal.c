@@ -147,6 +147,11 @@ void terminal_close(void)
 	output_release(&terminal.farewell);
 }
 
+bool terminal_is_stale(void)
+{
+	return terminal.is_stale;
+}
+
 void terminal_catch_up(void)
 {
 	if (!terminal.is_stale)

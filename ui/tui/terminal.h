@@ -35,6 +35,8 @@ void terminal_close(void);
 
 /* KEY_NONE when the time is up or the screen has to be drawn again. -1 waits for ever. */
 int terminal_read_key(int timeout_ms);
+/* Whether the screen has to be drawn again. */
+bool terminal_is_stale(void);
 /* Takes in a new size, or a return from Ctrl-Z. */
 void terminal_catch_up(void);
 /* All that has been kept back, which the caller frees. */

@@ -8,6 +8,7 @@
 #include "util/capture/clock.h"
 
 #define PROGRESS_INTERVAL (100 * NSEC_PER_MSEC)
+#define KEY_CHECK_INTERVAL (15 * NSEC_PER_MSEC)
 #define PROGRESS_WIDTH 40
 #define MOST_SAVED_FILES 1000
 
@@ -228,28 +229,44 @@ static bool is_live(const struct view *view)
 	return view->tui->live && view->type->refresh && !view->tui->is_frozen;
 }
 
-/* Returns whether there is anything left to show. */
-static bool keep_up(struct view *view)
+static void keep_up(struct view *view)
 {
 	struct tui *tui = view->tui;
 
 	if (is_live(view) && clock_now() >= tui->next_update) {
-		if (!tui->live->update(tui->live->state))
-			return false;
+		tui->live->update(tui->live->state);
 		tui->version++;
-		tui->next_update = clock_now() + tui->live->interval_ms * NSEC_PER_MSEC;
+		tui->next_update = clock_now() + tui->live->interval;
 	}
 	if (view->version != tui->version && view->type->refresh)
 		view->type->refresh(view);
 	view->version = tui->version;
-	return true;
 }
 
-static int wait_for_key(const struct view *view)
+/* A source that is watched cuts the wait short when its update is due. */
+static int wait_for_key(const struct tui *tui, bool is_watched)
 {
-	u64 now = clock_now(), due = MAX(view->tui->next_update, now);
+	const struct live_source *live = tui->live;
+	u64 due = is_watched ? tui->next_update : NEVER;
 
-	return terminal_read_key(is_live(view) ? (int)((due - now) / NSEC_PER_MSEC) + 1 : -1);
+	if (!live)
+		return terminal_read_key(-1);
+	for (;;) {
+		int key = terminal_read_key(0);
+
+		if (key != KEY_NONE || terminal_is_stale())
+			return key;
+		if (!live->take_in(live->state, MIN(due, clock_now() + KEY_CHECK_INTERVAL),
+				   is_watched))
+			return KEY_HANGUP;
+		if (clock_now() >= due)
+			return KEY_NONE;
+	}
+}
+
+int tui_read_key(const struct tui *tui)
+{
+	return wait_for_key(tui, false);
 }
 
 enum reaction view_run(struct view *view)
@@ -258,12 +275,11 @@ enum reaction view_run(struct view *view)
 
 	view->version = view->tui->version;
 	while (reaction == REACTION_STAY) {
-		if (!keep_up(view))
-			return REACTION_QUIT;
+		keep_up(view);
 		view_draw(view);
 		screen_show();
 
-		int key = wait_for_key(view);
+		int key = wait_for_key(view->tui, is_live(view));
 
 		if (key == KEY_NONE)
 			continue;

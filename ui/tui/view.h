@@ -10,9 +10,12 @@
 
 /* Data that changes while it is shown. */
 struct live_source {
-	u32 interval_ms;
-	/* Brings the models up to date. False ends every view. */
-	bool (*update)(void *state);
+	/* Nanoseconds from one update to the next. */
+	u64 interval;
+	/* Works until the deadline, and leaves the models as they are. False ends every view. */
+	bool (*take_in)(void *state, u64 deadline, bool is_watched);
+	/* Brings the models up to date. */
+	void (*update)(void *state);
 	/* Forgets the counts so far. An update follows. */
 	void (*zero)(void *state);
 	/* What to add to a title: rates, losses. */
@@ -40,6 +43,8 @@ void tui_release(struct tui *tui);
 void tui_say(struct tui *tui, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The same for an error, which it frees. Returns whether there was none. */
 bool tui_accept(struct tui *tui, struct error *error);
+/* As terminal_read_key(), with no end. Meanwhile a live source goes on, but counts nothing. */
+int tui_read_key(const struct tui *tui);
 /* For a session's progress. `state` is the tui; a fraction below 0 is not known. */
 void tui_show_progress(void *state, double fraction);
 

@@ -45,6 +45,11 @@ bool has_perf_capability(void)
 	return has_capability(CAP_PERFMON) || has_capability(CAP_SYS_ADMIN);
 }
 
+bool may_measure_own_tasks(void)
+{
+	return paranoid_level() <= KERNEL_DEFAULT_PARANOID;
+}
+
 bool is_system_call_blocked(void)
 {
 	/* The kernel rejects unknown flags before it checks any permission. */

@@ -28,6 +28,12 @@ struct error *option_parse_frequency(void *value, const char *text)
 	return options->frequency ? NULL : error_new("the frequency must be above 0");
 }
 
+struct error *option_parse_period(void *value, const char *text)
+{
+	TRY(parse_u64(text, value));
+	return *(u64 *)value ? NULL : error_new("the period must be above 0");
+}
+
 struct error *option_parse_clock(void *value, const char *text)
 {
 	static const struct {

@@ -44,6 +44,8 @@ struct sampling_options {
 
 /* Each takes a struct sampling_options. -F also takes "max". */
 option_parser option_parse_frequency, option_parse_clock;
+/* Takes a u64. */
+option_parser option_parse_period;
 /* Takes names such as "ax,ip" into a u64 mask. NULL is all, and "?" lists them. */
 option_parser option_parse_registers;
 

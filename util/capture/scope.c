@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <mntent.h>
 #include <pwd.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
 #include "util/capture/tasks.h"
+#include "util/event/syscall.h"
 
 static struct error *choose_cpus(struct scope *scope)
 {
@@ -96,6 +98,27 @@ static char *find_cgroup_root(void)
 	return root;
 }
 
+/*
+ * The kernel answers for a cgroup that perf events do not reach as for an event that it lacks. They
+ * reach the children of a unified hierarchy only once any controller has been enabled at its root.
+ */
+static struct error *check_cgroup(const char *name, const char *root, int fd)
+{
+	struct event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+				   .size = sizeof(attr),
+				   .config = PERF_COUNT_SW_DUMMY };
+	AUTO_CLOSE int trial = perf_event_open(&attr, fd, sched_getcpu(), -1,
+					       PERF_FLAG_PID_CGROUP | PERF_FLAG_FD_CLOEXEC);
+
+	if (trial >= 0 || errno != ENOENT)
+		return NULL;
+	return error_new(
+		"cannot measure cgroup '%s': its perf_event controller is not active, as happens "
+		"until some controller is first enabled; run 'echo +cpu "
+		">%s/cgroup.subtree_control'",
+		name, root);
+}
+
 struct error *cgroup_open(const char *name, int *fd)
 {
 	AUTO_FREE char *root = find_cgroup_root();
@@ -108,7 +131,7 @@ struct error *cgroup_open(const char *name, int *fd)
 
 	*fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (*fd >= 0)
-		return NULL;
+		return check_cgroup(name, root, *fd);
 	/* The error carries no code, since ENOENT would pass for an event that the machine lacks.
 	 */
 	return error_new("cannot open cgroup '%s' under %s: %s", name, root, strerror(errno));

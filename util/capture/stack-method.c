@@ -1,5 +1,7 @@
 #include "util/capture/stack-method.h"
 
+#include <ctype.h>
+
 static struct error *parse_copy_size(void *value, const char *text)
 {
 	u64 size;
@@ -36,6 +38,17 @@ struct error *option_parse_stack_method(void *value, const char *text)
 	else if (method->enabled)
 		return error_new("'%s' is not fp[,DEPTH], dwarf[,SIZE] or lbr", text);
 	return NULL;
+}
+
+size_t stack_method_length(const char *text)
+{
+	size_t length = strcspn(text, ",");
+	AUTO_FREE char *name = xstrndup(text, length);
+	const char *rest = text + length;
+
+	if (!succeeded(option_parse_stack_method(&(struct stack_method){ 0 }, name)))
+		return 0;
+	return *rest && isdigit((u8)rest[1]) ? length + 1 + strcspn(rest + 1, ",") : length;
 }
 
 struct error *stack_method_configure(struct stack_method *method, const struct config *config)

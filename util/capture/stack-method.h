@@ -26,6 +26,8 @@ struct stack_method {
 
 /* Takes "fp[,DEPTH]", "dwarf[,SIZE]", "lbr" or "no" into a struct stack_method. */
 option_parser option_parse_stack_method;
+/* How much of the start of a list of words is a method; 0 if none is. */
+size_t stack_method_length(const char *text);
 /* The settings choose what -g means, and do not turn it on. */
 struct error *stack_method_configure(struct stack_method *method, const struct config *config)
 	MUST_CHECK;

@@ -181,6 +181,19 @@ struct stack_table *machine_stacks(struct machine *machine)
 	return &machine->stacks;
 }
 
+struct stack_mover machine_renew_stacks(struct machine *machine)
+{
+	struct stack_mover mover = { .from = machine->stacks, .to = &machine->stacks };
+
+	stack_table_init(&machine->stacks);
+	chain_cache_release(&machine->chains);
+	unwinder_release(&machine->unwinder);
+	vector_release(&machine->entry_stubs);
+	machine->cut_mark = ID_NONE;
+	memset(machine->recent, 0, sizeof(machine->recent));
+	return mover;
+}
+
 /* An ELF file knows its code best, and is also what perf inject puts in a function's place. */
 static void prefer_jit_code(struct jit_code *code, u64 address, struct frame *frame)
 {

@@ -31,6 +31,8 @@ const char *machine_cgroup(const struct machine *machine, u64 id);
 
 struct object_set *machine_objects(struct machine *machine);
 struct stack_table *machine_stacks(struct machine *machine);
+/* Starts an empty table, and forgets all that it knew by id. The mover has the old table. */
+struct stack_mover machine_renew_stacks(struct machine *machine);
 /* `thread` may be NULL for an address in the kernel. */
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
 /* A hint that machine_frame() will soon be asked for `address`. */

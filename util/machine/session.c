@@ -220,3 +220,9 @@ struct error *session_run(struct session *session, const struct consumer *consum
 				session->lost_samples, 100 * lost / (lost + session->samples));
 	return error;
 }
+
+struct stack_mover session_renew_stacks(struct session *session)
+{
+	vector_release(&session->selection.frame_verdicts);
+	return machine_renew_stacks(session->machine);
+}

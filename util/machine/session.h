@@ -109,3 +109,5 @@ static inline bool session_passes_but_for_code(struct session *session,
 	       (selection_has_thread(&session->selection, resolved->thread) &&
 		selection_has_parallelism(&session->selection, resolved->parallelism));
 }
+/* For a session with no end, as machine_renew_stacks(). */
+struct stack_mover session_renew_stacks(struct session *session);

@@ -60,5 +60,18 @@ static inline struct stack stack_at(const struct stack_table *table, stack_id id
 	return ((const struct stack *)intern_keys(&table->stacks))[id];
 }
 
+/* Brings what is still wanted from a table that it owns into another. */
+struct stack_mover {
+	struct stack_table from;
+	struct stack_table *to;
+	/* By stack of `from`: its new id, or STACK_EMPTY until it has one. */
+	u32_vector moved;
+	u32_vector pending;
+};
+
+frame_id stack_mover_frame(struct stack_mover *mover, frame_id id);
+stack_id stack_mover_stack(struct stack_mover *mover, stack_id id);
+void stack_mover_release(struct stack_mover *mover);
+
 /* The function that was running, or NULL. It searches: keep the answer for each frame. */
 const struct symbol *frame_symbol(const struct frame *frame);

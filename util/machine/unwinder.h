@@ -38,4 +38,5 @@ struct words unwinder_chain(struct unwinder *unwinder, struct thread *thread,
 			    const struct sample *sample);
 /* The rule for a user frame, or NULL if nothing is mapped there or we cannot unwind its kind. */
 const struct frame_rule *unwinder_rule(struct unwinder *unwinder, frame_id id);
+/* Also the way to make it forget its rules. */
 void unwinder_release(struct unwinder *unwinder);

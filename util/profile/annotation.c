@@ -26,6 +26,7 @@ struct error *annotation_new(struct annotator *annotator, struct object *object,
 				   annotator->options->intel_syntax, &annotation->disassembly),
 		       "cannot annotate %s in %s", symbol_name(object, symbol), object->name));
 	annotation->object = object;
+	object->holders++;
 	annotation->symbol = symbol;
 	annotation->events = events;
 	annotation->event_count = event_count;
@@ -41,6 +42,8 @@ void annotation_free(struct annotation *annotation)
 {
 	if (!annotation)
 		return;
+	if (annotation->object)
+		annotation->object->holders--;
 	disassembly_release(&annotation->disassembly);
 	vector_release(&annotation->sources);
 	free(annotation->source_note);

@@ -301,6 +301,10 @@ void histogram_init(struct histogram *histogram, const struct path_set *paths,
 	vector_for_each (row, &histogram->rows)
 		label_row(&builder, row);
 	histogram_sort(histogram, histogram->rows.items, histogram->rows.count, sizeof(struct row));
+	while (options->most_rows && histogram->rows.count > options->most_rows) {
+		vector_release(&vector_last(&histogram->rows)->chains);
+		histogram->rows.count--;
+	}
 }
 
 void histogram_release(struct histogram *histogram)

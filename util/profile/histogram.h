@@ -34,6 +34,8 @@ struct histogram_options {
 	/* Only functions whose name holds this. May be NULL. */
 	const char *symbol_substring;
 	struct zoom zoom;
+	/* Keep only the first rows; 0 keeps all. */
+	u32 most_rows;
 };
 
 /* A path's call chain from `start` on, which is an index into it, in the histogram's direction. */

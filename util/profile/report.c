@@ -263,6 +263,7 @@ static void choose_histogram_options(struct report *report, const struct event_l
 		.prefiltered = report->branch_view == BRANCHES_AS_ROWS,
 		.exclude_other = options->exclude_other,
 		.symbol_substring = options->symbol_substring,
+		.most_rows = options->most_rows,
 		.zoom = options->zoom,
 	};
 }
@@ -348,6 +349,8 @@ static void build_histograms(struct report *report)
 		count = count_side_by_side(report, events, first);
 		for (size_t i = first; i < first + count; i++)
 			samples += profile_total(&report->profile, events->items[i]).samples;
+		if (report->options->skip_dummy && event_is_dummy(events->items[first]))
+			continue;
 		if (samples || !report->options->skip_empty)
 			histogram_init(vector_add(&report->histograms), &report->paths,
 				       &events->items[first], count, &report->histogram_options);

@@ -21,6 +21,8 @@ struct report_options {
 	bool branch_rows_given;
 	/* Leave out events that have no samples. */
 	bool skip_empty;
+	/* Leave out the event that only tracks tasks, even so. */
+	bool skip_dummy;
 	/* The rows will be grouped by key, which rules out children. */
 	bool hierarchy;
 	/* Wall-clock shares come first, and call graphs go by them. */
@@ -31,6 +33,7 @@ struct report_options {
 	bool no_inline;
 	bool thread_counts;
 	u32 max_stack;
+	u32 most_rows;
 	u64 time_quantum;
 	/* Regular expressions, and a part of a name. Each may be NULL. */
 	const char *parent;

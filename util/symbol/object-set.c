@@ -9,6 +9,7 @@
 #include "util/symbol/store.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
+#define LONGEST_IDLENESS 15
 
 /* What tells one object from another. */
 struct object_key {
@@ -83,17 +84,48 @@ struct error *object_set_new(const struct symbol_options *options, struct object
 	return NULL;
 }
 
+static void unload(struct object_state *state)
+{
+	object_dwarf_free(TAKE(state->dwarf));
+	symbol_table_release(&state->symbols);
+	symbol_table_release(&state->plt_stubs);
+	object_files_release(&state->files);
+	state->files = (struct object_files){ 0 };
+	free(TAKE(state->jit_map_text));
+	arena_release(&state->arena);
+	state->loaded = false;
+}
+
+static bool jit_map_has_changed(struct object_state *state)
+{
+	off_t known = state->jit_map_size;
+	struct stat status;
+
+	if (state->object.kind == OBJECT_JIT && !stat(state->object.path, &status))
+		state->jit_map_size = status.st_size;
+	return state->jit_map_size != known;
+}
+
+void object_set_tidy(struct object_set *set)
+{
+	vector_for_each (item, &set->objects) {
+		struct object_state *state = *item;
+		enum object_kind kind = state->object.kind;
+		bool can_reload = kind == OBJECT_FILE || (kind == OBJECT_JIT && !state->jit_dump);
+
+		if (state->loaded && can_reload && !state->object.holders &&
+		    (jit_map_has_changed(state) || ++state->idleness > LONGEST_IDLENESS))
+			unload(state);
+	}
+}
+
 void object_set_free(struct object_set *set)
 {
 	if (!set)
 		return;
 	object_set_sum_up_warnings(set);
 	vector_for_each (state, &set->objects) {
-		object_dwarf_free((*state)->dwarf);
-		symbol_table_release(&(*state)->symbols);
-		symbol_table_release(&(*state)->plt_stubs);
-		object_files_release(&(*state)->files);
-		free((*state)->jit_map_text);
+		unload(*state);
 		if ((*state)->jit_dump) {
 			jit_object_finish(&(*state)->object);
 			jit_dump_release((*state)->jit_dump);
@@ -151,7 +183,8 @@ struct object_state *object_set_find_or_add(struct object_set *set, enum object_
 	struct object_state *state = arena_alloc(&set->arena, sizeof(*state));
 	const char *path = string_pool_get(&set->strings, key.path);
 
-	state->object = (struct object){ id, kind, path, basename(path), file->build_id };
+	state->object =
+		(struct object){ id, kind, path, basename(path), .build_id = file->build_id };
 	state->set = set;
 	state->recorded = *file;
 	state->recorded.path = path;

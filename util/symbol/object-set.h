@@ -22,6 +22,13 @@ struct object_state {
 	struct jit_dump *jit_dump;
 	/* NULL until it is asked for. */
 	struct object_dwarf *dwarf;
+	/* Names and symbols that were made, not read. */
+	struct arena arena;
+
+	/* For object_set_tidy(): its calls since the last look-up, and the JIT map as it last saw
+	 * it. */
+	u32 idleness;
+	off_t jit_map_size;
 };
 
 struct object_set {

@@ -169,8 +169,7 @@ static void load(struct object_state *state)
 	symbol_table_finish(&state->symbols);
 	if (state->object.kind == OBJECT_FILE && state->files.binary &&
 	    elf_file_holds_code(state->files.binary)) {
-		plt_read(state->files.binary, &state->symbols, &state->set->arena,
-			 &state->plt_stubs);
+		plt_read(state->files.binary, &state->symbols, &state->arena, &state->plt_stubs);
 		symbol_table_finish(&state->plt_stubs);
 	}
 }
@@ -181,6 +180,7 @@ static struct object_state *loaded_state_of(struct object *object)
 
 	if (unlikely(!state->loaded))
 		load(state);
+	state->idleness = 0;
 	return state;
 }
 
@@ -211,8 +211,8 @@ const char *symbol_name(struct object *object, const struct symbol *symbol)
 	struct symbol_entry *entry = (struct symbol_entry *)symbol;
 
 	if (unlikely(!entry->shown_name))
-		entry->shown_name = set->demangle
-					    ? demangle(&set->arena, symbol->name, verbosity > 0)
-					    : symbol->name;
+		entry->shown_name = set->demangle ? demangle(&state_of(object)->arena, symbol->name,
+							     verbosity > 0)
+						  : symbol->name;
 	return entry->shown_name;
 }

@@ -30,6 +30,8 @@ struct object {
 	const char *name;
 	/* As recorded. */
 	struct build_id build_id;
+	/* How many keep its symbols from one object_set_tidy() to the next. */
+	u32 holders;
 };
 
 struct symbol {
@@ -103,6 +105,13 @@ struct object_set;
 struct error *object_set_new(const struct symbol_options *options, struct object_set **made)
 	MUST_CHECK;
 void object_set_free(struct object_set *set);
+
+/*
+ * For a set that lives for hours; call it every few seconds. It unloads the objects that nothing
+ * has been looked up in for a while, and JIT maps that have changed, and so ends their symbols'
+ * lives.
+ */
+void object_set_tidy(struct object_set *set);
 
 /* Each gives the same object for the same arguments. "[vdso]" is a path like any other. */
 struct object *object_set_file(struct object_set *set, const struct file_identity *file);

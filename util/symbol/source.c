@@ -9,6 +9,7 @@
 /* A position, as the object's DWARF knows it. */
 struct place {
 	struct object_set *set;
+	struct arena *arena;
 	struct object_dwarf *dwarf;
 	struct dwarf_unit *unit;
 	u64 address;
@@ -19,6 +20,7 @@ static bool find_place(struct object *object, u64 position, struct place *place)
 	if (!object_dwarf_address(object, position, &place->address))
 		return false;
 	place->set = state_of(object)->set;
+	place->arena = &state_of(object)->arena;
 	place->dwarf = object_dwarf_state(object);
 	place->unit = object_dwarf_find_unit(place->dwarf, place->address);
 	return place->unit;
@@ -99,7 +101,7 @@ static const struct symbol *symbol_named(const struct place *place, const char *
 	struct symbol_entry *entry = map_get(&place->dwarf->inlined_symbols, id);
 
 	if (!entry) {
-		entry = arena_alloc(&set->arena, sizeof(*entry));
+		entry = arena_alloc(place->arena, sizeof(*entry));
 		entry->symbol.name = string_pool_get(&set->strings, id);
 		map_put(&place->dwarf->inlined_symbols, id, entry);
 	}

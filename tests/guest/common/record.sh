@@ -44,7 +44,7 @@ test_cpu_list_records_only_those_cpus() {
 }
 
 test_cgroup_records_only_its_members() {
-	mkdir -p /sys/fs/cgroup/recorded
+	make_cgroup recorded
 	start_writer 30
 	start_writer 12
 	echo "$(<writer.pid)" >/sys/fs/cgroup/recorded/cgroup.procs

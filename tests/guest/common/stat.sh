@@ -28,7 +28,7 @@ test_both_cpus_are_utilized_by_the_whole_machine_clock() {
 }
 
 test_cgroup_counts_only_its_members() {
-	mkdir -p /sys/fs/cgroup/counted
+	make_cgroup counted
 	start_writer 30
 	start_writer 12
 	echo "$(<writer.pid)" >/sys/fs/cgroup/counted/cgroup.procs
