@@ -65,6 +65,8 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 			    "leave out new threads and children"),
 		OPTION_FLAG(0, "off-cpu", &options->sampler.off_cpu,
 			    "also the time that threads are blocked, and where"),
+		OPTION_FLAG(0, "infer-accesses", &options->sampler.infers_accesses,
+			    "memory accesses, without hardware for them", .hidden = true),
 		OPTION_FLAG(0, "all-user", &sampling->all_user, "sample user space only"),
 		OPTION_FLAG(0, "all-kernel", &sampling->all_kernel, "sample the kernel only"),
 

@@ -66,7 +66,7 @@ static void prepare_attr(const struct counter_set *set, struct event *event,
 {
 	const struct target *target = set->scope->target;
 	struct event_attr *attr = &event->attr;
-	bool starts = !set->options.start_disabled || stays_on(event);
+	bool starts = (!set->options.start_disabled || stays_on(event)) && !event->watchpoints;
 
 	attr->size = sizeof(*attr);
 	attr->disabled = !leader;
@@ -95,14 +95,16 @@ static struct error *adopt(const struct counter_set *set, struct open_event *ope
 }
 
 static struct error *open_counter(struct counter_set *set, struct open_event *open,
-				  const struct place *place)
+				  const struct place *place, u32 copy)
 {
 	int fd = open->counters.count ? event_open_at(open->event, place)
 				      : event_negotiate(open->event, place);
 
 	if (fd >= 0)
-		return adopt(set, open,
-			     (struct counter){ .fd = fd, .cpu = place->cpu, .tid = place->tid });
+		return adopt(
+			set, open,
+			(struct counter){
+				.fd = fd, .cpu = place->cpu, .tid = place->tid, .copy = copy });
 	/* The thread ended after it was listed. */
 	return errno == ESRCH ? NULL : explain_refusal(open->event, place->tid, errno);
 }
@@ -123,8 +125,9 @@ static struct error *open_everywhere(struct counter_set *set, struct open_event 
 			struct place place = { *cpu, *tid, cgroup_fd,
 					       leader ? find_descriptor(leader, *cpu, *tid) : -1 };
 
-			if (!leader || place.group_fd >= 0)
-				TRY(open_counter(set, open, &place));
+			for (u32 copy = 0; copy < MAX(open->event->watchpoints, 1); copy++)
+				if (!leader || place.group_fd >= 0)
+					TRY(open_counter(set, open, &place, copy));
 		}
 	}
 	if (cpus.count && !open->counters.count)
@@ -204,7 +207,8 @@ void open_event_switch(const struct open_event *open, bool on)
 void counter_set_switch(const struct counter_set *set, bool on)
 {
 	vector_for_each (open, &set->events)
-		if (open->event->attr.disabled && !stays_on(open->event))
+		if (open->event->attr.disabled && !stays_on(open->event) &&
+		    !open->event->watchpoints)
 			open_event_switch(open, on);
 }
 

@@ -7,6 +7,8 @@ struct counter {
 	int fd;
 	s32 cpu;
 	s32 tid;
+	/* Which of its place's watchpoints it is, from 0. */
+	u32 copy;
 	/* What its records carry. Only where `counter_options.sampled`. */
 	u64 id;
 };

@@ -61,6 +61,9 @@ static struct error *open_events(struct recorder *recorder)
 	if (recorder->sampler.switches)
 		off_cpu_init(&recorder->transcriber.off_cpu, recorder->sampler.switches,
 			     &recorder->transcriber.quality, &recorder->sampler.supervisor);
+	if (options->sampler.infers_accesses)
+		TRY(inference_init(&recorder->transcriber.inference, &recorder->sampler.counters,
+				   &recorder->transcriber.opened, recorder->transcriber.machine));
 	recorder->sequencer.decoder = &recorder->transcriber.decoder;
 	return sampler_listen(&recorder->sampler, &recorder->transcriber.decoder);
 }
@@ -168,6 +171,8 @@ static struct error *write_until_over(struct recorder *recorder)
 	while (supervisor_wait(&recorder->sampler.supervisor, NEVER,
 			       drain_fd(recorder->sampler.drain))) {
 		TRY(write_next_round(recorder, &had_round));
+		if (supervisor_is_measuring(&recorder->sampler.supervisor))
+			watchpoints_patrol(&recorder->transcriber.inference.watchpoints);
 		if (limit && writer_size(recorder->writer) >= limit) {
 			message_note("the recording has reached --max-size, and ends here");
 			break;
@@ -226,8 +231,9 @@ static struct error *write_rest(struct recorder *recorder)
 	TRY(write_losses(recorder));
 	TRY(write_unreported(recorder));
 	binaries_add_jit_maps(&recorder->binaries);
-	recorder->outcome->quality =
-		quality_describe(&recorder->transcriber.quality, recorder->outcome->lost_samples);
+	recorder->outcome->quality = inference_describe(
+		&recorder->transcriber.inference,
+		quality_describe(&recorder->transcriber.quality, recorder->outcome->lost_samples));
 	if (recorder->outcome->quality)
 		recorder->features.quality =
 			features_keep(&recorder->features, recorder->outcome->quality);

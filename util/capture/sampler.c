@@ -1,6 +1,7 @@
 #include "util/capture/sampler.h"
 
 #include "util/base/message.h"
+#include "util/capture/inference.h"
 #include "util/capture/off-cpu.h"
 #include "util/capture/stack-plan.h"
 #include "util/capture/synthesis.h"
@@ -23,6 +24,8 @@ struct error *sampler_prepare(struct sampler *sampler)
 	if (options->per_thread && (target_is_cpus(target) || target->cpus.count))
 		return error_usage("--per-thread follows threads, and cannot go with -a or -C");
 	target->no_inherit |= options->per_thread;
+	if (options->infers_accesses)
+		TRY(inference_prepare(&options->sampling, &options->events));
 	if (!options->events.count)
 		TRY(event_list_parse(&options->events, "cycles:P"));
 	if (options->off_cpu)

@@ -19,6 +19,8 @@ struct sampler_options {
 	bool per_thread;
 	/* See off-cpu.h. */
 	bool off_cpu;
+	/* See inference.h. */
+	bool infers_accesses;
 	/* Each may be 0, for the default. */
 	u64 ring_size;
 	int priority;

@@ -132,9 +132,7 @@ u64 supervisor_time_measured(const struct supervisor *supervisor)
 
 static void switch_clock(struct supervisor *supervisor, bool on)
 {
-	bool is_on = supervisor->turns.count % 2;
-
-	if (on != is_on)
+	if (on != supervisor_is_measuring(supervisor))
 		vector_push(&supervisor->turns, clock_now());
 }
 

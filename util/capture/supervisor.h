@@ -82,3 +82,8 @@ int supervisor_exit_status(const struct supervisor *supervisor);
 /* After supervisor_finish(): forks and holds the workload again, for another measurement. */
 struct error *supervisor_renew(struct supervisor *supervisor) MUST_CHECK;
 void supervisor_release(struct supervisor *supervisor);
+
+static inline bool supervisor_is_measuring(const struct supervisor *supervisor)
+{
+	return supervisor->turns.count % 2;
+}

@@ -45,6 +45,8 @@ static void store_sample(struct transcriber *transcriber, struct thread *thread,
 	sample.event = transcriber->stored->items[record->event->index];
 	if (sample.event->attr.sample_type == record->event->attr.sample_type) {
 		output_bytes(out, record->bytes, record->size);
+	} else if (event_infers_accesses(sample.event)) {
+		inference_store(&transcriber->inference, thread, &record->sample, &sample, out);
 	} else {
 		sample.callchain =
 			machine_call_chain(transcriber->machine, thread, &record->sample);
@@ -107,6 +109,7 @@ void transcriber_release(struct transcriber *transcriber)
 {
 	waiting_samples_release(&transcriber->waiting);
 	off_cpu_release(&transcriber->off_cpu);
+	inference_release(&transcriber->inference);
 	quality_release(&transcriber->quality);
 	machine_free(transcriber->machine);
 	decoder_release(&transcriber->decoder);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/capture/inference.h"
 #include "util/capture/off-cpu.h"
 #include "util/capture/quality.h"
 #include "util/capture/waiting-samples.h"
@@ -18,6 +19,8 @@ struct transcriber {
 	struct quality quality;
 	/* The recorder starts and ends it. */
 	struct off_cpu off_cpu;
+	/* The recorder starts it. */
+	struct inference inference;
 	struct waiting_samples waiting;
 	/* The record in hand. */
 	struct record record;

@@ -197,20 +197,29 @@ void encode_read(struct output *out, u64 count, u64 time_enabled, u64 time_runni
 	end_with_trailer(out, start, trailer);
 }
 
+static void encode_if(struct output *out, bool is_present, u64 value)
+{
+	if (is_present)
+		encode_u64(out, value);
+}
+
 void encode_plain_sample(struct output *out, const struct sample *sample)
 {
 	size_t start = encode_begin(out, PERF_RECORD_SAMPLE, sample->cpu_mode);
+	u64 fields = sample->event->attr.sample_type;
 
-	encode_u64(out, sample->id.id);
+	encode_if(out, fields & PERF_SAMPLE_IDENTIFIER, sample->id.id);
 	encode_u64(out, sample->ip);
 	encode_u32(out, sample->id.pid);
 	encode_u32(out, sample->id.tid);
 	encode_u64(out, sample->id.time);
+	encode_if(out, fields & PERF_SAMPLE_ADDR, sample->address);
 	encode_u32(out, sample->id.cpu);
 	encode_u32(out, 0);
-	encode_u64(out, sample->period);
-	encode_u64(out, sample->callchain.count);
+	encode_if(out, fields & PERF_SAMPLE_PERIOD, sample->period);
+	encode_if(out, fields & PERF_SAMPLE_CALLCHAIN, sample->callchain.count);
 	for (u32 i = 0; i < sample->callchain.count; i++)
 		encode_u64(out, words_at(sample->callchain, i));
+	encode_if(out, fields & PERF_SAMPLE_DATA_SRC, sample->data_source);
 	encode_end(out, start);
 }

@@ -35,5 +35,11 @@ void encode_lost_samples(struct output *out, u64 count, const struct record_trai
 /* One counter's reading, for the thread and the id in the trailer. */
 void encode_read(struct output *out, u64 count, u64 time_enabled, u64 time_running,
 		 const struct record_trailer *trailer);
-/* For an event that samples IDENTIFIER, IP, TID, TIME, CPU, PERIOD and CALLCHAIN, and no more. */
+
+#define PLAIN_SAMPLE_FIELDS                                                                \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |    \
+	 PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | \
+	 PERF_SAMPLE_DATA_SRC)
+
+/* For an event that samples no more than those, and IP, TID, TIME and CPU among them. */
 void encode_plain_sample(struct output *out, const struct sample *sample);

@@ -37,6 +37,9 @@ struct event {
 	 */
 	bool follows_switches;
 
+	/* So many are opened at each place, and stay off until their owner moves them; or 0. */
+	u32 watchpoints;
+
 	enum tool_event tool;
 	/*
 	 * The PMU in sysfs, and the only CPUs that it may be opened on, if it names any. A name
@@ -113,4 +116,14 @@ static inline bool event_is_off_cpu(const struct event *event)
 	return event->attr.type == PERF_TYPE_SOFTWARE &&
 	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT && event->name &&
 	       !strcmp(event->name, OFF_CPU_EVENT);
+}
+
+#define TIMED_ACCESSES_EVENT "timed-accesses:u"
+#define WATCHED_STORES_EVENT "watched-stores:u"
+
+/* Its samples' addresses come from the software mode of c2c, and not from hardware. */
+static inline bool event_infers_accesses(const struct event *event)
+{
+	return event->name && (!strcmp(event->name, TIMED_ACCESSES_EVENT) ||
+			       !strcmp(event->name, WATCHED_STORES_EVENT));
 }

@@ -1,0 +1,165 @@
+#include "util/capture/watchpoints.h"
+
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/base/hash.h"
+#include "util/base/message.h"
+#include "util/capture/clock.h"
+#include "util/capture/negotiate.h"
+
+#define LINE_SIZE 64
+#define MOST_WATCHPOINTS 4
+/* A writer that is rarer than this costs its readers next to nothing. */
+#define WINDOW_US 200
+/* The trap and the sample, as measured in a virtual machine. */
+#define HIT_COST_NS 15000
+/* Watching takes one part in so many of the time. */
+#define BUDGET 100
+/* A line earns its first turns with so many stalls, and later ones with ever more. */
+#define STALLS_FOR_A_TURN 8
+#define TURNS_AT_ONE_PRICE 4
+
+/* How many a thread can have. Sets errno if none. */
+static u32 count_available(const struct event *event)
+{
+	struct place self = { .cpu = ANY_CPU, .cgroup_fd = -1, .group_fd = -1 };
+	int fds[MOST_WATCHPOINTS];
+	u32 count = 0;
+
+	while (count < MOST_WATCHPOINTS && (fds[count] = event_open_at(event, &self)) >= 0)
+		count++;
+	for (u32 i = 0; i < count; i++)
+		close(fds[i]);
+	return count;
+}
+
+struct event *watchpoints_add_event(struct event_list *events)
+{
+	static const struct event_attr attr = {
+		.type = PERF_TYPE_BREAKPOINT,
+		.size = sizeof(attr),
+		.sample_period = 1,
+		.bp_type = HW_BREAKPOINT_W,
+		.bp_len = WATCHED_WORD,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+	u32 count = count_available(&(struct event){ .attr = attr });
+
+	if (!count) {
+		/* Without the right to measure at all, the timer's refusal says more. */
+		if (errno != EACCES && errno != EPERM)
+			message_warning("there are no watchpoints (%s), so a thread whose stores "
+					"never stall goes unseen",
+					strerror(errno));
+		return NULL;
+	}
+
+	struct event *event = event_list_add(events, WATCHED_STORES_EVENT, &attr);
+
+	event->watchpoints = count;
+	event->asked.rate = true;
+	/* Hits come far too fast for a stack to be copied with each. */
+	event->asked.call_graph = xstrdup("no");
+	return event;
+}
+
+void watchpoints_note(struct watchpoints *watchpoints, s32 tid, u64 address)
+{
+	u64 line = address / LINE_SIZE * LINE_SIZE;
+	struct suspect *suspect =
+		&watchpoints->suspects[hash_mix(0, line) % ARRAY_SIZE(watchpoints->suspects)];
+
+	if (!watchpoints->first_thread)
+		watchpoints->first_thread = tid;
+	watchpoints->has_threads |= tid != watchpoints->first_thread;
+	if (!line)
+		return;
+	/* Of the lines that share a place, the one with most of the samples keeps it. */
+	if (suspect->line == line)
+		suspect->stalls++;
+	else if (suspect->stalls)
+		suspect->stalls--;
+	else
+		*suspect = (struct suspect){ .line = line, .stalls = 1 };
+}
+
+static u32 turns_earned(const struct suspect *suspect)
+{
+	return suspect->stalls /
+	       (STALLS_FOR_A_TURN << MIN(suspect->watches / TURNS_AT_ONE_PRICE, 10));
+}
+
+u64 watchpoints_choose(struct watchpoints *watchpoints)
+{
+	struct suspect *best = watchpoints->suspects;
+
+	for (size_t i = 1; i < ARRAY_SIZE(watchpoints->suspects); i++)
+		if (turns_earned(&watchpoints->suspects[i]) > turns_earned(best))
+			best = &watchpoints->suspects[i];
+	if (!watchpoints->has_threads || !turns_earned(best))
+		return 0;
+	best->stalls = 0;
+	best->watches++;
+	return best->line;
+}
+
+/* Moves them to the words from `start` on, and switches them on, in every heir too. */
+static void place(struct watchpoints *watchpoints, u64 start, u64 end)
+{
+	struct event_attr attr = watchpoints->attr;
+
+	attr.disabled = 0;
+	vector_for_each (counter, &watchpoints->open->counters) {
+		attr.bp_addr = start + (u64)counter->copy * WATCHED_WORD;
+		if (attr.bp_addr < end &&
+		    ioctl(counter->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attr))
+			message_debug("cannot watch %#llx: %s", attr.bp_addr, strerror(errno));
+	}
+}
+
+static u64 count_hits(const struct open_event *open)
+{
+	u64 hits = 0;
+
+	vector_for_each (counter, &open->counters)
+		hits += counter_read(counter, open->event).value;
+	return hits;
+}
+
+/* Returns what it cost the threads, at most. */
+static u64 watch(struct watchpoints *watchpoints, u64 line)
+{
+	const struct open_event *open = watchpoints->open;
+	u64 start = clock_now(), work = clock_read(CLOCK_THREAD_CPUTIME_ID),
+	    hits = count_hits(open);
+
+	for (u64 word = line; word < line + LINE_SIZE;
+	     word += (u64)open->event->watchpoints * WATCHED_WORD) {
+		place(watchpoints, word, line + LINE_SIZE);
+		usleep(WINDOW_US);
+	}
+	open_event_switch(open, false);
+
+	u64 length = clock_now() - start;
+
+	hits = count_hits(open) - hits;
+	work = clock_read(CLOCK_THREAD_CPUTIME_ID) - work;
+	message_debug("watched %#llx for %llu us: %llu stores", line, length / NSEC_PER_USEC, hits);
+	return MIN(length, work + hits * HIT_COST_NS);
+}
+
+void watchpoints_patrol(struct watchpoints *watchpoints)
+{
+	if (!watchpoints->open || clock_now() < watchpoints->rest_until)
+		return;
+
+	u64 line = watchpoints_choose(watchpoints);
+	u64 cost = line ? watch(watchpoints, line) : 0;
+
+	watchpoints->rest_until = clock_now() + cost * BUDGET;
+}
