@@ -58,6 +58,7 @@ extern const struct command annotate_command;
 extern const struct command archive_command;
 extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;
+extern const struct command c2c_command;
 extern const struct command config_command;
 extern const struct command diff_command;
 extern const struct command evlist_command;

@@ -91,7 +91,7 @@ struct error *jitted_files_announce(struct jitted_files *files, const struct sam
 
 	u64 position = function->entry.symbol.start, start = address - (frame->position - position);
 	struct mapping wanted = { start, start + mapped_size(function), position,
-				  frame->object->id };
+				  .file = frame->object->id };
 	struct address_space *space = announced_to(files, sample->id.pid);
 	const struct mapping *known = address_space_find(space, address - frame->is_return);
 

@@ -11,6 +11,8 @@ struct mapping {
 	u64 position;
 	/* See mapped-files.h. */
 	u32 file;
+	/* Equal in all shared mappings of the same memory, and 0 in a private one. */
+	u32 shared_memory;
 };
 
 struct address_space {

@@ -59,7 +59,7 @@ static void apply(struct jit_code *code, u32 feed, const struct jit_event *event
 {
 	const struct symbol *symbol = &event->function->entry.symbol;
 	struct mapping mapping = { event->address, event->address + symbol->size, symbol->start,
-				   feed };
+				   .file = feed };
 
 	if (event->old_address)
 		address_space_unmap(&code->functions, event->old_address,

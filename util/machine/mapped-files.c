@@ -64,6 +64,7 @@ void mapped_files_release(struct mapped_files *files)
 	intern_table_release(&files->files);
 	vector_release(&files->known_objects);
 	vector_release(&files->code);
+	intern_table_release(&files->shared_memories);
 	string_pool_release(&files->paths);
 	vector_release(&files->build_ids);
 }
@@ -74,7 +75,8 @@ static struct mapping mapping_of(struct mapped_files *files, const struct mapped
 	u32 id = intern(&files->files, file, sizeof(*file));
 
 	(void)vector_slot(&files->known_objects, id);
-	return (struct mapping){ start, start + MIN(length, U64_MAX - start), position, id };
+	return (struct mapping){ start, start + MIN(length, U64_MAX - start), position,
+				 .file = id };
 }
 
 static struct mapped_file file_of(struct mapped_files *files, enum file_kind kind,
@@ -112,12 +114,21 @@ static bool is_compatibility_vdso(const struct mapped_files *files,
 	return record->start <= UINT32_MAX && arch && strstr(arch, "64");
 }
 
+/* /proc tells no inode generation, so that is left out. */
+static u32 shared_memory_of(struct mapped_files *files, const struct mapped_file *file)
+{
+	const u64 key[] = { file->path, file->major, file->minor, file->inode };
+
+	return intern(&files->shared_memories, key, sizeof(key)) + 1;
+}
+
 struct mapping mapped_files_add_user(struct mapped_files *files, const struct mmap_record *record)
 {
 	struct mapped_file file = file_of(files, FILE_ON_DISK, record);
 	u64 position = record->file_offset;
+	bool shared = record->flags & MAP_SHARED && !(record->protection & PROT_EXEC);
 
-	if (is_anonymous(record)) {
+	if (is_anonymous(record) && !shared) {
 		position = record->start;
 		if (record->protection & PROT_EXEC)
 			file = (struct mapped_file){ .kind = FILE_JIT, .jit_pid = record->pid };
@@ -133,6 +144,8 @@ struct mapping mapped_files_add_user(struct mapped_files *files, const struct mm
 
 	if (!code->size && record->protection & PROT_EXEC)
 		*code = (struct file_part){ position, record->length };
+	if (shared)
+		mapping.shared_memory = shared_memory_of(files, &file);
 	return mapping;
 }
 

@@ -24,6 +24,7 @@ struct mapped_files {
 	VECTOR(struct object *) known_objects;
 	/* By file: its first mapping of code. */
 	VECTOR(struct file_part) code;
+	struct intern_table shared_memories;
 	struct string_pool paths;
 	/* By path. */
 	VECTOR(struct build_id) build_ids;

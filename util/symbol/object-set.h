@@ -15,6 +15,8 @@ struct object_state {
 	bool loaded;
 	struct symbol_table symbols;
 	struct symbol_table plt_stubs;
+	/* By ELF address; empty until data is to be named. */
+	struct symbol_table data_symbols;
 	/* These two hold the names. */
 	struct object_files files;
 	char *jit_map_text;

@@ -1,0 +1,195 @@
+#include "ui/command.h"
+#include "ui/stdio/sharing.h"
+#include "util/event/memory-events.h"
+
+#define RECORD_USAGE "perf c2c record [<options>] [<record options>] [--] [<command>]"
+#define REPORT_USAGE "perf c2c report [<options>]"
+
+struct settings {
+	struct session_options session;
+	struct sharing_row_options rows;
+	struct sharing_style style;
+	/* The loads that lines are ranked by. */
+	enum memory_count counted;
+	bool counted_given;
+	bool call_graph_given;
+	bool double_lines;
+	bool stats;
+	bool stdio;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+}
+
+static struct error *parse_display(void *value, const char *text)
+{
+	static const char *const names[MEMORY_COUNT_LIMIT] = {
+		[LOADS_HITM] = "tot",
+		[LOADS_LOCAL_HITM] = "lcl",
+		[LOADS_REMOTE_HITM] = "rmt",
+		[LOADS_PEER] = "peer",
+	};
+
+	for (enum memory_count count = 0; count < MEMORY_COUNT_LIMIT; count++) {
+		if (names[count] && !strcmp(text, names[count])) {
+			*(enum memory_count *)value = count;
+			return NULL;
+		}
+	}
+	return error_new("'%s' is none of tot, lcl, rmt and peer", text);
+}
+
+static struct error *parse_report_options(struct invocation *call, struct settings *settings)
+{
+	const struct option options[] = {
+		INPUT_OPTIONS(&settings->session.input),
+		OPTION_VERBOSE,
+		OPTION_CALLBACK('d', "display", &settings->counted, "tot|lcl|rmt|peer",
+				parse_display, "the loads that lines are ranked by",
+				.given = &settings->counted_given),
+		OPTION_CALLBACK('c', "coalesce", &settings->rows.fields, "field,...",
+				option_parse_row_fields,
+				"what tells a line's rows apart: pid, tid, iaddr (default), dso"),
+		OPTION_COUNTER('N', "node-info", &settings->style.node_detail,
+			       "show each node's share; twice, its CPUs"),
+		OPTION_FLAG(0, "show-all", &settings->rows.show_all,
+			    "also show lines with less than 0.05% of the contention"),
+		OPTION_FLAG(0, "double-cl", &settings->double_lines,
+			    "take each pair of adjacent lines as one"),
+		OPTION_FLAG(0, "full-symbols", &settings->style.full_symbols,
+			    "do not cut long function names"),
+		OPTION_FLAG(0, "no-source", &settings->style.no_source,
+			    "leave out the column of source lines"),
+		OPTION_CUSTOM('g', "call-graph", &settings->rows.call_graph,
+			      "type,threshold,limit,order,key,value", ARGUMENT_IF_PRESENT,
+			      option_parse_call_graph_style,
+			      "how to show call chains, as in report",
+			      .given = &settings->call_graph_given,
+			      .negate = option_clear_call_graph_style),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+		OPTION_FLAG(0, "stats", &settings->stats, "print only the statistics"),
+		OPTION_FLAG(0, "stdio", &settings->stdio, "print text, even on a terminal"),
+	};
+
+	return options_parse_all(OPTION_TABLE(REPORT_USAGE, options), &call->arguments);
+}
+
+static bool samples_hold(const struct session *session, u64 fields)
+{
+	vector_for_each (event, reader_events(session->reader))
+		if (((*event)->attr.sample_type & fields) == fields)
+			return true;
+	return false;
+}
+
+static struct error *no_memory_samples(const struct session *session)
+{
+	return error_new("'%s' has no memory samples; make them with 'perf c2c record COMMAND'",
+			 reader_name(session->reader));
+}
+
+static struct error *fit_to_recording(struct settings *settings, const struct session *session)
+{
+	const char *arch = reader_features(session->reader)->arch;
+
+	if (!samples_hold(session, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC))
+		return no_memory_samples(session);
+	if (settings->call_graph_given && settings->rows.call_graph.form != GRAPH_NONE &&
+	    !samples_hold(session, PERF_SAMPLE_CALLCHAIN))
+		return error_new("'%s' has no call chains; record with -g",
+				 reader_name(session->reader));
+	if (settings->rows.call_graph.branches)
+		return error_usage("cache lines have no chains of branches; leave out 'branch'");
+	/* Arm's samples never say HITM. */
+	if (!settings->counted_given)
+		settings->counted = arch && !strcmp(arch, "aarch64") ? LOADS_PEER : LOADS_HITM;
+	return NULL;
+}
+
+static void show(struct invocation *call, const struct settings *settings,
+		 const struct sharing *sharing, struct sharing_layout layout)
+{
+	AUTO(sharing_rows_release) struct sharing_rows rows = { 0 };
+	AUTO(sharing_report_release) struct sharing_report report = { 0 };
+
+	sharing_rows_init(&rows, sharing, &settings->rows);
+	sharing_report_init(&report, &rows, layout, &settings->style);
+	invocation_page(call);
+	sharing_print_statistics(call->out, &report);
+	if (!settings->stats)
+		sharing_print_lines(call->out, &report);
+}
+
+static struct error *analyse(struct invocation *call, const struct settings *settings,
+			     struct session *session, struct sharing_method method,
+			     struct sharing_layout layout)
+{
+	AUTO(sharing_release)
+	struct sharing sharing = {
+		.session = session,
+		.method = method,
+		.line_size = settings->double_lines ? MAX_LINE_SIZE : CACHE_LINE_SIZE,
+		.keeps_stacks = settings->rows.call_graph.form != GRAPH_NONE && !settings->stats,
+	};
+	struct error *error = sharing_read(&sharing);
+
+	show(call, settings, &sharing, layout);
+	return error;
+}
+
+static struct error *run_report(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .rows = { FIELD_CODE,
+					       .call_graph = CALL_GRAPH_STYLE_DEFAULT } };
+	OWNED(session) session = NULL;
+
+	TRY(session_options_configure(&settings.session, call->config));
+	TRY(call_graph_style_configure(&settings.rows.call_graph, call->config));
+	TRY(parse_report_options(call, &settings));
+	TRY(session_open(&settings.session, &session));
+	TRY(fit_to_recording(&settings, session));
+	return analyse(call, &settings, session, sharing_method_counting(&settings.counted),
+		       sharing_layout_counting(&settings.counted));
+}
+
+static struct error *run_record(struct invocation *call)
+{
+	AUTO(string_list_release) struct string_list passed = { 0 };
+	AUTO(string_list_release) struct string_list preset = { 0 };
+	struct memory_request request = { 0 };
+	const struct option options[] = { MEMORY_REQUEST_OPTIONS(&request) };
+
+	TRY(record_split_options(call, OPTION_TABLE(RECORD_USAGE, options), &passed));
+	TRY(memory_events_preset(&request, &preset));
+	string_list_add(&preset, "--phys-data");
+	return record_with_preset(call, &preset, &passed);
+}
+
+static struct error *run(struct invocation *call)
+{
+	const struct option options[] = { OPTION_VERBOSE };
+
+	TRY(options_parse(
+		OPTION_TABLE(RECORD_USAGE "\n" REPORT_USAGE, options, .stop_at_operand = true),
+		&call->arguments));
+	if (!call->arguments.count)
+		return error_usage("say what to do: record or report");
+
+	const char *action = *call->arguments.words++;
+
+	call->arguments.count--;
+	if (strlen(action) > 2 && text_after("record", action))
+		return run_record(call);
+	if (strlen(action) > 2 && text_after("report", action))
+		return run_report(call);
+	return error_usage("'%s' is neither record nor report", action);
+}
+
+const struct command c2c_command = {
+	.name = "c2c",
+	.summary = "Find cache lines that threads fight over",
+	.run = run,
+};

@@ -1,0 +1,212 @@
+/* The first half of a verdict: from a line's accesses to its named parts, and who uses each. */
+#include "util/analysis/sharing-verdict.h"
+
+/* A thread's time on the line. */
+struct visit {
+	u64 first;
+	u64 last;
+};
+
+/* One thread's samples of one part at one instruction. */
+struct spot {
+	u32 part;
+	u32 thread;
+	frame_id frame;
+	u32 writes;
+};
+
+struct builder {
+	struct verdict *verdict;
+	const struct sharing *sharing;
+	const struct cache_line *line;
+	struct intern_table threads;
+	/* By thread. */
+	VECTOR(struct visit) visits;
+	/* An instruction's bytes, and for each the index of their part. */
+	struct intern_table touches;
+	u32_vector touch_parts;
+	struct intern_table spots;
+	u64_vector spot_samples;
+};
+
+static void builder_release(struct builder *builder)
+{
+	intern_table_release(&builder->threads);
+	vector_release(&builder->visits);
+	intern_table_release(&builder->touches);
+	vector_release(&builder->touch_parts);
+	intern_table_release(&builder->spots);
+	vector_release(&builder->spot_samples);
+}
+
+static u32 thread_of(struct builder *builder, const struct access *access)
+{
+	return intern(&builder->threads, &access->key.tid, sizeof(access->key.tid));
+}
+
+/* A line's accesses come in order of their first samples. */
+static void note_visit(struct builder *builder, const struct access *access)
+{
+	u32 thread = thread_of(builder, access);
+
+	if (thread == builder->visits.count)
+		vector_push(&builder->visits, (struct visit){ access->first_time, 0 });
+	builder->visits.items[thread].last =
+		MAX(builder->visits.items[thread].last, access->last_time);
+}
+
+/* Setting data up before its threads start, or adding it up after them, contends with nobody. */
+static bool has_company(struct builder *builder, const struct access *access)
+{
+	const struct visit *own = builder->visits.items + thread_of(builder, access);
+
+	vector_for_each (visit, &builder->visits)
+		if (visit != own && visit->first <= access->last_time &&
+		    access->first_time <= visit->last)
+			return true;
+	return false;
+}
+
+static struct line_part describe_part(const struct builder *builder, const struct access_key *key)
+{
+	struct data_place place = builder->line->place;
+	struct line_part part = { .offset = key->offset, .size = key->size };
+	u64 end = key->offset + MAX(part.size, 1);
+
+	place.distance += key->offset;
+	data_name_find(place, MAX(part.size, 1), &part.name);
+	if (part.name.size) {
+		end = key->offset + MIN(part.name.size - part.name.offset, MAX_LINE_SIZE);
+		part.offset -= MIN(part.name.offset, key->offset);
+	}
+	part.size_unknown = !part.size && !part.name.size;
+	part.size = MIN(end, builder->sharing->line_size) - part.offset;
+	return part;
+}
+
+static u32 add_part(struct verdict *verdict, struct line_part part)
+{
+	vector_for_each (known, &verdict->parts) {
+		if (known->offset != part.offset ||
+		    (known->size != part.size && !known->size_unknown && !part.size_unknown))
+			continue;
+		known->size = MAX(known->size, part.size);
+		known->size_unknown &= part.size_unknown;
+		if (known->name.path)
+			data_name_release(&part.name);
+		else
+			known->name = part.name;
+		return known - verdict->parts.items;
+	}
+	vector_push(&verdict->parts, part);
+	return verdict->parts.count - 1;
+}
+
+static u32 part_of(struct builder *builder, const struct access_key *key)
+{
+	const u32 touch[] = { key->frame, key->offset, key->size };
+	u32 id = intern(&builder->touches, touch, sizeof(touch));
+
+	if (id == builder->touch_parts.count)
+		vector_push(&builder->touch_parts,
+			    add_part(builder->verdict, describe_part(builder, key)));
+	return builder->touch_parts.items[id];
+}
+
+static struct part_use *use_of(struct line_part *part, u32 thread)
+{
+	vector_for_each (use, &part->uses)
+		if (use->thread == thread)
+			return use;
+	vector_push(&part->uses, (struct part_use){ .thread = thread });
+	return vector_last(&part->uses);
+}
+
+static void add_access(struct builder *builder, const struct access *access)
+{
+	const struct access_key *key = &access->key;
+	struct spot spot = { part_of(builder, key), thread_of(builder, access), key->frame,
+			     key->writes };
+	struct line_part *part = &builder->verdict->parts.items[spot.part];
+	struct part_use *use = use_of(part, spot.thread);
+
+	use->pid = key->pid;
+	use->tid = key->tid;
+	use->comm = key->comm;
+	use->samples += access->samples;
+	use->reads += key->reads ? access->samples : 0;
+	use->writes += key->writes ? access->samples : 0;
+	part->writes += key->writes ? access->samples : 0;
+	*vector_slot(&builder->spot_samples, intern(&builder->spots, &spot, sizeof(spot))) +=
+		access->samples;
+}
+
+static void choose_frames(struct builder *builder)
+{
+	const struct spot *spots = intern_keys(&builder->spots);
+	u32 threads = builder->visits.count;
+	AUTO_FREE u64 *most = xcalloc(builder->verdict->parts.count * threads, sizeof(*most));
+
+	for (size_t i = 0; i < builder->spot_samples.count; i++) {
+		struct part_use *use =
+			use_of(&builder->verdict->parts.items[spots[i].part], spots[i].thread);
+		u64 *best = &most[spots[i].part * threads + spots[i].thread];
+
+		if ((spots[i].writes || !use->writes) && builder->spot_samples.items[i] > *best) {
+			*best = builder->spot_samples.items[i];
+			use->frame = spots[i].frame;
+		}
+	}
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+	const struct line_part *a = left, *b = right;
+
+	return COMPARE(a->offset, b->offset) ?: COMPARE(a->size, b->size);
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+	const struct part_use *a = left, *b = right;
+
+	return COMPARE(a->tid, b->tid);
+}
+
+/* With few samples, threads may seem never to have met; then all of them count. */
+static bool threads_were_seen_to_meet(struct builder *builder)
+{
+	u32 first = ID_NONE;
+
+	line_for_each_access (access, builder->line) {
+		if (access->bystander || !has_company(builder, access))
+			continue;
+		if (first != ID_NONE && first != thread_of(builder, access))
+			return true;
+		first = thread_of(builder, access);
+	}
+	return false;
+}
+
+void verdict_init(struct verdict *verdict, const struct sharing *sharing,
+		  const struct cache_line *line)
+{
+	AUTO(builder_release)
+	struct builder builder = { .verdict = verdict, .sharing = sharing, .line = line };
+
+	line_for_each_access (access, line)
+		if (!access->bystander)
+			note_visit(&builder, access);
+	*verdict = (struct verdict){ .thread_count = builder.visits.count };
+
+	bool met = threads_were_seen_to_meet(&builder);
+
+	line_for_each_access (access, line)
+		if (!access->bystander && (!met || has_company(&builder, access)))
+			add_access(&builder, access);
+	choose_frames(&builder);
+	vector_sort(&verdict->parts, compare_parts);
+	vector_for_each (part, &verdict->parts)
+		vector_sort(&part->uses, compare_uses);
+	verdict_decide(verdict);
+}

@@ -1,0 +1,73 @@
+#include "util/symbol/data-names.h"
+
+#include "util/symbol/elf-symbols.h"
+#include "util/symbol/object-set.h"
+
+void data_name_release(struct data_name *name)
+{
+	free(name->path);
+	free(name->type);
+	*name = (struct data_name){ 0 };
+}
+
+/* A mapping starts on a page, so maybe before its segment. */
+static bool find_elf_address(const struct elf_file *binary, struct data_place place, u64 *address)
+{
+	vector_for_each (segment, &binary->segments) {
+		if (place.position < segment->p_offset + segment->p_filesz) {
+			*address = segment->p_vaddr - segment->p_offset + place.position +
+				   place.distance;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The object's own table goes by file offset, and so lacks the .bss. */
+static const struct symbol_table *symbols_by_address(struct object_state *state)
+{
+	const struct object_files *files = &state->files;
+
+	if (!state->data_symbols.entries.count) {
+		elf_symbols_read(elf_file_has_symbol_table(files->debug) ? files->debug
+									 : files->binary,
+				 &state->data_symbols);
+		symbol_table_finish(&state->data_symbols);
+	}
+	return &state->data_symbols;
+}
+
+const struct symbol *data_symbol_find(struct data_place place, u64 *offset)
+{
+	const struct symbol *symbol = NULL;
+	u64 at = place.position + place.distance;
+
+	if (!place.object)
+		return NULL;
+	if (place.object->kind != OBJECT_FILE) {
+		symbol = object_find_symbol(place.object, at);
+	} else {
+		const struct elf_file *binary = object_files_of(place.object)->binary;
+
+		if (binary && find_elf_address(binary, place, &at))
+			symbol = symbol_table_find(symbols_by_address(state_of(place.object)), at);
+	}
+	*offset = symbol ? at - symbol->start : 0;
+	return symbol;
+}
+
+bool data_name_find(struct data_place place, u64 size, struct data_name *name)
+{
+	u64 offset;
+	const struct symbol *symbol = data_symbol_find(place, &offset);
+
+	if (!symbol)
+		return false;
+
+	const char *variable = symbol_name(place.object, symbol);
+
+	*name = (struct data_name){ .path = offset || symbol->size > MAX(size, sizeof(u64))
+						    ? xasprintf("%s+0x%llx", variable, offset)
+						    : xstrdup(variable) };
+	return true;
+}
