@@ -20,40 +20,66 @@ bool kernel_is_running(const struct kernel *kernel)
 	       !strcmp(recorded->hostname, host.nodename);
 }
 
-/* The running kernel comes before the store's copy, which lacks modules that were loaded since. */
-static char *choose_kallsyms(const struct kernel *kernel)
+static char *find_stored_kallsyms(const struct kernel *kernel)
 {
-	struct stat status;
-
-	if (kernel->given_kallsyms)
-		return xstrdup(kernel->given_kallsyms);
-	if (kernel_is_running(kernel))
-		return xstrdup(KALLSYMS_OF_RUNNING_KERNEL);
-
 	AUTO_FREE char *stored =
 		store_path(kernel->places->store, &kernel->identity.build_id, "kallsyms");
+	struct stat status;
 
 	return stored && !stat(stored, &status) && S_ISREG(status.st_mode) ? TAKE(stored) : NULL;
 }
 
-void kernel_prepare(struct kernel *kernel)
+/* The running kernel comes before the store's copy, which lacks modules that were loaded since. */
+static char *choose_kallsyms(const struct kernel *kernel)
 {
-	if (kernel->kallsyms || kernel->waited)
-		return;
-
-	AUTO_FREE char *path = choose_kallsyms(kernel);
-
-	if (path)
-		kernel->kallsyms = kallsyms_start(path);
+	if (kernel->given_kallsyms)
+		return xstrdup(kernel->given_kallsyms);
+	return kernel_is_running(kernel) ? xstrdup(KALLSYMS_OF_RUNNING_KERNEL)
+					 : find_stored_kallsyms(kernel);
 }
 
-static const struct kallsyms *await_kallsyms(struct kernel *kernel)
+/* For the kernel's own symbols a copy from any boot will do, and it reads ten times as fast. */
+static char *choose_quick_kallsyms(const struct kernel *kernel)
 {
-	kernel_prepare(kernel);
-	if (kernel->kallsyms && !kernel->waited)
-		kernel->kallsyms_error = kallsyms_wait(kernel->kallsyms);
-	kernel->waited = true;
-	return kernel->kallsyms_error ? NULL : kernel->kallsyms;
+	if (kernel->given_kallsyms || !kernel->identity.reference_address ||
+	    !kernel_is_running(kernel))
+		return NULL;
+	return find_stored_kallsyms(kernel);
+}
+
+static void begin_reading(struct kernel *kernel, struct kallsyms_source *source)
+{
+	if (source->kallsyms || source->waited)
+		return;
+
+	AUTO_FREE char *path =
+		source == &kernel->list ? choose_kallsyms(kernel) : choose_quick_kallsyms(kernel);
+
+	if (path)
+		source->kallsyms = kallsyms_start(path);
+}
+
+void kernel_prepare(struct kernel *kernel)
+{
+	begin_reading(kernel, &kernel->quick_list);
+	if (!kernel->quick_list.kallsyms)
+		begin_reading(kernel, &kernel->list);
+}
+
+static const struct kallsyms *await_kallsyms(struct kernel *kernel, struct kallsyms_source *source)
+{
+	begin_reading(kernel, source);
+	if (source->kallsyms && !source->waited)
+		source->error = kallsyms_wait(source->kallsyms);
+	source->waited = true;
+	return source->error ? NULL : source->kallsyms;
+}
+
+static const struct kallsyms *await_own_symbols(struct kernel *kernel)
+{
+	const struct kallsyms *quick = await_kallsyms(kernel, &kernel->quick_list);
+
+	return quick ? quick : await_kallsyms(kernel, &kernel->list);
 }
 
 /* Looks where distributions and kernel builds leave it. Only a build-id can vouch for one. */
@@ -114,8 +140,8 @@ static struct error *explain_absence(struct kernel *kernel)
 {
 	const char *release = kernel->identity.release;
 
-	if (kernel->kallsyms_error)
-		return error_new("%s", kernel->kallsyms_error->message);
+	if (kernel->list.error)
+		return error_new("%s", kernel->list.error->message);
 	if (!kernel->identity.build_id.size && !(release && kernel->identity.hostname))
 		return error_new("the recording does not say which kernel it ran on, as when its "
 				 "recorder is killed; if it is this one, add "
@@ -132,9 +158,11 @@ struct error *kernel_read_symbols(struct kernel *kernel, struct object_files *fi
 		TRY(error_advise(
 			object_files_use(files, kernel->given_vmlinux, &kernel->identity.build_id),
 			"give --vmlinux the recorded kernel's unstripped file"));
-	} else if (await_kallsyms(kernel)) {
-		kallsyms_read(kernel->kallsyms, NULL, table);
-		return relocate(&kernel->identity, kallsyms_path(kernel->kallsyms), table);
+	} else if (await_own_symbols(kernel)) {
+		const struct kallsyms *list = await_own_symbols(kernel);
+
+		kallsyms_read(list, NULL, table);
+		return relocate(&kernel->identity, kallsyms_path(list), table);
 	} else if (kernel->given_kallsyms || !kernel_find_vmlinux(kernel, files)) {
 		return explain_absence(kernel);
 	}
@@ -148,7 +176,7 @@ static bool lists_recorded_module(const struct kernel *kernel, const char *name,
 {
 	if (kernel->given_kallsyms)
 		return true;
-	if (id->size && !strcmp(kallsyms_path(kernel->kallsyms), KALLSYMS_OF_RUNNING_KERNEL)) {
+	if (id->size && !strcmp(kallsyms_path(kernel->list.kallsyms), KALLSYMS_OF_RUNNING_KERNEL)) {
 		struct build_id loaded = identify_loaded_module(name);
 
 		return build_id_equal(&loaded, id);
@@ -174,7 +202,7 @@ struct error *kernel_read_module(struct kernel *kernel, const char *name,
 				 const struct file_identity *recorded, u64 load_address,
 				 struct object_files *files, struct symbol_table *table)
 {
-	const struct kallsyms *list = await_kallsyms(kernel);
+	const struct kallsyms *list = await_kallsyms(kernel, &kernel->list);
 	u64 listed = list ? kallsyms_module_address(list, name) : 0;
 
 	if (listed &&
@@ -206,6 +234,8 @@ bool kernel_find_shift(const struct kernel_identity *recorded, const struct elf_
 
 void kernel_release(struct kernel *kernel)
 {
-	kallsyms_free(kernel->kallsyms);
-	error_free(kernel->kallsyms_error);
+	kallsyms_free(kernel->list.kallsyms);
+	error_free(kernel->list.error);
+	kallsyms_free(kernel->quick_list.kallsyms);
+	error_free(kernel->quick_list.error);
 }

@@ -7,6 +7,14 @@
 #include "util/symbol/kallsyms.h"
 #include "util/symbol/object-files.h"
 
+struct kallsyms_source {
+	/* NULL until the reading has begun. */
+	struct kallsyms *kallsyms;
+	bool waited;
+	/* Why there is no list. */
+	struct error *error;
+};
+
 /* Set the first four fields and zero the rest. The strings are the caller's. */
 struct kernel {
 	const struct search_places *places;
@@ -15,10 +23,10 @@ struct kernel {
 	const char *given_vmlinux;
 	struct kernel_identity identity;
 
-	struct kallsyms *kallsyms;
-	bool waited;
-	/* Why there is no list. */
-	struct error *kallsyms_error;
+	/* The list that is sure to be complete, and the store's copy of it where that is another.
+	 */
+	struct kallsyms_source list;
+	struct kallsyms_source quick_list;
 };
 
 bool kernel_is_running(const struct kernel *kernel);
