@@ -89,6 +89,7 @@ static void unload(struct object_state *state)
 	object_dwarf_free(TAKE(state->dwarf));
 	symbol_table_release(&state->symbols);
 	symbol_table_release(&state->plt_stubs);
+	symbol_table_release(&state->data_symbols);
 	object_files_release(&state->files);
 	state->files = (struct object_files){ 0 };
 	free(TAKE(state->jit_map_text));
@@ -126,12 +127,6 @@ void object_set_free(struct object_set *set)
 	object_set_sum_up_warnings(set);
 	vector_for_each (state, &set->objects) {
 		unload(*state);
-		object_dwarf_free((*state)->dwarf);
-		symbol_table_release(&(*state)->symbols);
-		symbol_table_release(&(*state)->plt_stubs);
-		symbol_table_release(&(*state)->data_symbols);
-		object_files_release(&(*state)->files);
-		free((*state)->jit_map_text);
 		if ((*state)->jit_dump) {
 			jit_object_finish(&(*state)->object);
 			jit_dump_release((*state)->jit_dump);
