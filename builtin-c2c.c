@@ -1,5 +1,6 @@
 #include "ui/command.h"
 #include "ui/stdio/sharing.h"
+#include "util/analysis/contention.h"
 #include "util/event/memory-events.h"
 
 #define RECORD_USAGE "perf c2c record [<options>] [<record options>] [--] [<command>]"
@@ -139,6 +140,27 @@ static struct error *analyse(struct invocation *call, const struct settings *set
 	return error;
 }
 
+static bool is_from_software_mode(const struct session *session)
+{
+	vector_for_each (event, reader_events(session->reader))
+		if (event_infers_accesses(*event))
+			return true;
+	return false;
+}
+
+static struct error *analyse_by_time(struct invocation *call, const struct settings *settings,
+				     struct session *session)
+{
+	AUTO(contention_release) struct contention contention = { 0 };
+
+	if (settings->counted_given)
+		return error_new("'%s' is from the software mode, which ranks lines by time and "
+				 "counts no HITMs; leave out -d",
+				 reader_name(session->reader));
+	return analyse(call, settings, session, sharing_method_timing(&contention),
+		       sharing_layout_timing());
+}
+
 static struct error *run_report(struct invocation *call)
 {
 	AUTO(settings_release)
@@ -151,8 +173,23 @@ static struct error *run_report(struct invocation *call)
 	TRY(parse_report_options(call, &settings));
 	TRY(session_open(&settings.session, &session));
 	TRY(fit_to_recording(&settings, session));
+	if (is_from_software_mode(session))
+		return analyse_by_time(call, &settings, session);
 	return analyse(call, &settings, session, sharing_method_counting(&settings.counted),
 		       sharing_layout_counting(&settings.counted));
+}
+
+static struct error *software_preset(const struct memory_request *request, bool was_asked,
+				     struct string_list *preset)
+{
+	if (!was_asked)
+		message_note("this machine cannot sample memory accesses, so the software mode "
+			     "infers them from a timer; see 'perf help false-sharing'");
+	if (request->operations || request->latency_given || request->kernel_only)
+		return error_usage("the software mode sees all kinds of access, in user space and "
+				   "without latencies; leave out -e, -l and -k");
+	string_list_add(preset, "--infer-accesses");
+	return NULL;
 }
 
 static struct error *run_record(struct invocation *call)
@@ -160,11 +197,20 @@ static struct error *run_record(struct invocation *call)
 	AUTO(string_list_release) struct string_list passed = { 0 };
 	AUTO(string_list_release) struct string_list preset = { 0 };
 	struct memory_request request = { 0 };
-	const struct option options[] = { MEMORY_REQUEST_OPTIONS(&request) };
+	bool software = false;
+	const struct option options[] = {
+		MEMORY_REQUEST_OPTIONS(&request),
+		OPTION_FLAG(0, "software", &software,
+			    "infer accesses from a timer, even where hardware could sample them"),
+	};
 
 	TRY(record_split_options(call, OPTION_TABLE(RECORD_USAGE, options), &passed));
-	TRY(memory_events_preset(&request, &preset));
-	string_list_add(&preset, "--phys-data");
+	if (software || !memory_events_exist()) {
+		TRY(software_preset(&request, software, &preset));
+	} else {
+		TRY(memory_events_preset(&request, &preset));
+		string_list_add(&preset, "--phys-data");
+	}
 	return record_with_preset(call, &preset, &passed);
 }
 

@@ -24,6 +24,8 @@ struct sharing_layout {
 
 /* The layout of recordings by memory-sampling hardware, ranked by `counted`. */
 struct sharing_layout sharing_layout_counting(const enum memory_count *counted);
+/* That of the software mode. The method must be sharing_method_timing(). */
+struct sharing_layout sharing_layout_timing(void);
 
 struct sharing_report {
 	const struct sharing_rows *rows;

@@ -39,6 +39,8 @@ enum memory_count {
 	STORES_L1_HIT,
 	STORES_L1_MISS,
 	STORES_NO_LEVEL,
+	/* By the software mode's watchpoints, and in no other count but that of records. */
+	STORES_WATCHED,
 
 	/* Sums of those above. */
 	LOADS_HITM,

@@ -94,6 +94,8 @@ static struct error *take_sample(void *state, const struct resolved_sample *reso
 	struct data_source source = data_source_decode(sample->data_source);
 	u64 classes = memory_classify(&source, sample->address);
 
+	if (sharing->method.count)
+		sharing->method.count(sharing->method.state, sample);
 	if (sample->address && !(classes & BIT(MEMORY_UNPARSED))) {
 		struct access_key key = describe(sharing, resolved, &source);
 

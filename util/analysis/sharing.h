@@ -81,6 +81,8 @@ struct sharing;
 
 /* How a mode of recording finds contention. Only `judge` is required. */
 struct sharing_method {
+	/* Sees each sample first, whatever it holds. */
+	void (*count)(void *state, const struct sample *sample);
 	/* Sees each sample that has an address, in time order, and may amend its access. */
 	void (*see)(void *state, const struct resolved_sample *resolved, struct access_key *access);
 	/* Once all is read: gives each access of a contended line its cost. */

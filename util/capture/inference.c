@@ -137,7 +137,44 @@ static u64 source_of(const struct memory_operand *operand)
 	       (operand->is_locked ? PERF_MEM_S(LOCK, LOCKED) : 0);
 }
 
-static void take_timed(struct inference *inference, enum finding finding,
+/* Where another process has the same shared memory, if at another address; or 0. */
+static u64 find_alias(struct process *own, const struct process *other, u64 address)
+{
+	const struct mapping *mapping = address_space_find(&own->space, address);
+
+	if (!mapping || !mapping->shared_memory)
+		return 0;
+
+	u64 position = mapping->position + (address - mapping->start);
+
+	vector_for_each (view, &other->space.mappings) {
+		u64 alias = view->start + (position - view->position);
+
+		if (view->shared_memory == mapping->shared_memory && alias >= view->start &&
+		    alias < view->end && alias != address)
+			return alias;
+	}
+	return 0;
+}
+
+/* Processes that run side by side take turns in the samples, so each writer's address comes up. */
+static void note_stall(struct inference *inference, struct thread *thread, u64 address)
+{
+	if (thread->pid != inference->pid)
+		inference->other_pid = inference->pid;
+	inference->pid = thread->pid;
+	watchpoints_note(&inference->watchpoints, thread->tid, address);
+	if (!address || !inference->other_pid)
+		return;
+
+	const struct thread *other =
+		machine_thread(inference->machine, inference->other_pid, inference->other_pid);
+
+	watchpoints_note(&inference->watchpoints, thread->tid,
+			 find_alias(thread->process, other->process, address));
+}
+
+static void take_timed(struct inference *inference, struct thread *thread, enum finding finding,
 		       const struct access *access, struct sample *sample)
 {
 	bool is_access = finding == FOUND_ACCESS || finding == FOUND_THREAD_LOCAL;
@@ -145,8 +182,7 @@ static void take_timed(struct inference *inference, enum finding finding,
 			     access->operand->base != arch_host()->convention->stack_pointer;
 
 	inference->findings[finding]++;
-	watchpoints_note(&inference->watchpoints, sample->id.tid,
-			 may_be_shared ? access->address : 0);
+	note_stall(inference, thread, may_be_shared ? access->address : 0);
 	sample->address = access->address;
 	sample->ip = is_access ? access->ip : sample->ip;
 	if (is_access)
@@ -193,7 +229,7 @@ void inference_store(struct inference *inference, struct thread *thread, const s
 	if (stored->event->watchpoints)
 		take_watched(inference, &access, stored);
 	else
-		take_timed(inference, finding, &access, stored);
+		take_timed(inference, thread, finding, &access, stored);
 	stored->callchain =
 		move_leaf(&inference->chain, machine_call_chain(inference->machine, thread, taken),
 			  taken->ip, stored->ip);

@@ -25,6 +25,8 @@ struct inference {
 	/* By frame. */
 	VECTOR(struct listed_place) places;
 	struct watchpoints watchpoints;
+	/* The process of the last timer sample, and the last one that was another. */
+	s32 pid, other_pid;
 	/* Of timer samples. */
 	u64 findings[FINDING_COUNT];
 	u64 watched_stores;

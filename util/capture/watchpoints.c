@@ -12,15 +12,15 @@
 
 #define LINE_SIZE 64
 #define MOST_WATCHPOINTS 4
-/* A writer that is rarer than this costs its readers next to nothing. */
-#define WINDOW_US 200
+#define FIRST_WAIT_US 200
+#define LAST_WAIT_US 1600
 /* The trap and the sample, as measured in a virtual machine. */
 #define HIT_COST_NS 15000
 /* Watching takes one part in so many of the time. */
 #define BUDGET 100
 /* A line earns its first turns with so many stalls, and later ones with ever more. */
 #define STALLS_FOR_A_TURN 8
-#define TURNS_AT_ONE_PRICE 4
+#define TURNS_AT_ONE_PRICE 8
 
 /* How many a thread can have. Sets errno if none. */
 static u32 count_available(const struct event *event)
@@ -131,6 +131,18 @@ static u64 count_hits(const struct open_event *open)
 	return hits;
 }
 
+/* Waiting is free until the first hit, and the writer may not be on a CPU just now. */
+static void await_hit(const struct open_event *open)
+{
+	u64 hits = count_hits(open);
+
+	for (u32 wait = FIRST_WAIT_US; wait <= LAST_WAIT_US; wait *= 2) {
+		usleep(wait);
+		if (count_hits(open) != hits)
+			return;
+	}
+}
+
 /* Returns what it cost the threads, at most. */
 static u64 watch(struct watchpoints *watchpoints, u64 line)
 {
@@ -141,7 +153,7 @@ static u64 watch(struct watchpoints *watchpoints, u64 line)
 	for (u64 word = line; word < line + LINE_SIZE;
 	     word += (u64)open->event->watchpoints * WATCHED_WORD) {
 		place(watchpoints, word, line + LINE_SIZE);
-		usleep(WINDOW_US);
+		await_hit(open);
 	}
 	open_event_switch(open, false);
 

@@ -35,5 +35,5 @@ struct event *watchpoints_add_event(struct event_list *events);
 void watchpoints_note(struct watchpoints *watchpoints, s32 tid, u64 address);
 /* The line that is most worth watching, which then has to earn its next turn; or 0. */
 u64 watchpoints_choose(struct watchpoints *watchpoints);
-/* Watches one line for about a millisecond, if the budget allows. All are off when it returns. */
+/* Watches one line for a few milliseconds, if the budget allows. All are off when it returns. */
 void watchpoints_patrol(struct watchpoints *watchpoints);
