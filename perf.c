@@ -10,23 +10,12 @@
 #define EXIT_USAGE 129
 
 static const struct command *const commands[] = {
-	&annotate_command,
-	&archive_command,
-	&buildid_cache_command,
-	&buildid_list_command,
-	&c2c_command,
-	&config_command,
-	&diff_command,
-	&evlist_command,
-	&help_command,
-	&inject_command,
-	&list_command,
-	&record_command,
-	&report_command,
-	&script_command,
-	&stat_command,
-	&version_command,
-	NULL,
+	&annotate_command,     &archive_command, &buildid_cache_command,
+	&buildid_list_command, &c2c_command,	 &config_command,
+	&diff_command,	       &evlist_command,	 &help_command,
+	&inject_command,       &list_command,	 &record_command,
+	&report_command,       &script_command,	 &stat_command,
+	&top_command,	       &version_command, NULL,
 };
 
 /* What comes before the command's name. */
@@ -105,7 +94,7 @@ static struct error *choose_command(struct invocation *call, const struct global
 	struct arguments *arguments = &call->arguments;
 	bool wants_version = global->version || global->build_options;
 
-	*command = wants_version ? &version_command : &help_command;
+	*command = wants_version ? &top_command, &version_command : &help_command;
 	if (global->version > 1 || global->build_options)
 		verbosity = 1;
 	if (global->help || wants_version)
