@@ -94,7 +94,7 @@ static struct error *choose_command(struct invocation *call, const struct global
 	struct arguments *arguments = &call->arguments;
 	bool wants_version = global->version || global->build_options;
 
-	*command = wants_version ? &top_command, &version_command : &help_command;
+	*command = wants_version ? &version_command : &help_command;
 	if (global->version > 1 || global->build_options)
 		verbosity = 1;
 	if (global->help || wants_version)
