@@ -43,7 +43,9 @@ static struct error *parse_time_quantum(void *value, const char *text)
 	return *(u64 *)value ? NULL : error_new("the time quantum must be longer than 0");
 }
 
-static struct error *parse_options(struct invocation *call, struct settings *settings)
+/* With `split`, report's options are only picked out, and not applied. */
+static struct error *parse_options(struct invocation *call, struct settings *settings,
+				   const struct option_split *split)
 {
 	struct sample_filter *filter = &settings->session.filter;
 	struct report_options *report = &settings->report;
@@ -66,6 +68,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 			    "add columns with the kernel's and the user's shares"),
 		OPTION_FLAG(0, "latency", &report->latency,
 			    "go by shares of wall-clock time, from record --latency"),
+		OPTION_FLAG(0, "mem-mode", &report->memory_rows,
+			    "show loads and stores, by their weights"),
 		OPTION_FLAG(0, "group", &report->group, "show events side by side",
 			    .given = &report->group_given),
 		OPTION_FLAG('H', "hierarchy", &report->hierarchy,
@@ -156,9 +160,11 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_FLAG(0, "stats", &settings->stats, "count the records of each type"),
 		OPTION_FLAG('D', "dump-raw-trace", &settings->dump, "show every record as stored"),
 	};
+	const struct option_table *table =
+		OPTION_TABLE("perf report [<options>] [<symbol-filter>]", options);
 
-	return options_parse(OPTION_TABLE("perf report [<options>] [<symbol-filter>]", options),
-			     &call->arguments);
+	return split ? options_split(split, table, &call->arguments)
+		     : options_parse(table, &call->arguments);
 }
 
 static void choose_branch_chains(struct report_options *report, bool history)
@@ -181,7 +187,7 @@ static struct error *choose_settings(struct invocation *call, struct settings *s
 	TRY(session_options_configure(&settings->session, call->config));
 	TRY(config_apply(call->config, "report.percent-limit", parse_percent_limit, settings));
 	TRY(report_options_configure(report, call->config));
-	TRY(parse_options(call, settings));
+	TRY(parse_options(call, settings, NULL));
 	if (call->arguments.count > 1)
 		return error_usage("unexpected argument '%s'", call->arguments.words[1]);
 	if (call->arguments.count)
@@ -317,6 +323,14 @@ static struct error *run(struct invocation *call)
 	if (wants_browser(call, &settings, session))
 		return browse(call, &settings, session);
 	return show_report(call, &settings, session);
+}
+
+struct error *report_split_options(struct invocation *call, const struct option_table *own,
+				   struct string_list *passed)
+{
+	struct settings untouched = { 0 };
+
+	return parse_options(call, &untouched, &(struct option_split){ own, passed });
 }
 
 const struct command report_command = {

@@ -53,6 +53,9 @@ struct error *record_split_options(struct invocation *call, const struct option_
 				   struct string_list *passed) MUST_CHECK;
 struct error *record_with_preset(struct invocation *call, const struct string_list *preset,
 				 const struct string_list *passed) MUST_CHECK;
+/* The first step for a command that passes its other options to report. */
+struct error *report_split_options(struct invocation *call, const struct option_table *own,
+				   struct string_list *passed) MUST_CHECK;
 
 extern const struct command annotate_command;
 extern const struct command archive_command;
@@ -65,6 +68,7 @@ extern const struct command evlist_command;
 extern const struct command help_command;
 extern const struct command inject_command;
 extern const struct command list_command;
+extern const struct command mem_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command script_command;

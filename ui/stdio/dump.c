@@ -2,8 +2,8 @@
 
 #include "arch/arch.h"
 #include "ui/stdio/record-line.h"
-#include "ui/stdio/sample-words.h"
 #include "util/base/escape.h"
+#include "util/data/sample-words.h"
 #include "util/profile/branch-kinds.h"
 
 #define BYTES_PER_ROW 16

@@ -77,7 +77,21 @@ void histogram_print_totals(struct output *out, const struct histogram *histogra
 		total.samples /= 1000;
 	output_printf(out, "Samples: %llu%c of ", total.samples, *unit);
 	print_event_names(out, histogram);
-	output_printf(out, "%sEvent count (approx.): %llu", between, total.period);
+	output_printf(out, "%s%s: %llu", between,
+		      histogram->options->by_weight ? "Total weight " : "Event count (approx.)",
+		      total.period);
+}
+
+static void print_sort_order(struct output *out, const struct columns *columns)
+{
+	const char *before = "\n# Sort order   : ";
+
+	vector_for_each (column, &columns->order) {
+		if (!column->key)
+			continue;
+		output_printf(out, "%s%s", before, column->key->name);
+		before = ",";
+	}
 }
 
 static void print_title(struct output *out, const struct histogram *histogram, const char *times)
@@ -88,6 +102,8 @@ static void print_title(struct output *out, const struct histogram *histogram, c
 
 	output_string(out, "# ");
 	histogram_print_totals(out, histogram, between);
+	if (histogram->options->by_weight)
+		print_sort_order(out, histogram->options->columns);
 	output_string(out, "\n#\n");
 }
 

@@ -2,9 +2,9 @@
 
 #include <time.h>
 
-#include "ui/stdio/sample-words.h"
 #include "util/base/escape.h"
 #include "util/data/data-source.h"
+#include "util/data/sample-words.h"
 #include "util/event/tracing-data.h"
 #include "util/profile/branch-kinds.h"
 

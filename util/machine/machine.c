@@ -107,6 +107,10 @@ static void note_jit_dump(struct machine *machine, const struct record *record)
 
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *record)
 {
+	/* Under kptr_restrict the recorder saw only zeroes. */
+	if (!record->address)
+		return;
+
 	struct mapping mapping = mapped_files_add_ksymbol(&machine->files, record);
 
 	if (record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)

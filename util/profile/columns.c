@@ -22,7 +22,8 @@ static bool counts_children(const struct metric *metric)
 
 static void list_all(column_vector *all)
 {
-	static const struct sort_key *const tables[] = { sort_keys, branch_sort_keys };
+	static const struct sort_key *const tables[] = { sort_keys, branch_sort_keys,
+							 memory_sort_keys };
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		for (const struct sort_key *key = tables[i]; key->name; key++)

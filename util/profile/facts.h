@@ -17,6 +17,20 @@ enum fact {
 	/* A frame. */
 	FACT_BRANCH_TARGET,
 	FACT_PARALLELISM,
+	/* A word for data_source_decode(). */
+	FACT_DATA_SOURCE,
+	FACT_DATA_ADDRESS,
+	/* A frame. */
+	FACT_DATA_FRAME,
+	/* A struct data_place: its object and position as a frame, and its distance. */
+	FACT_DATA_ORIGIN,
+	FACT_DATA_DISTANCE,
+	FACT_PHYSICAL_ADDRESS,
+	FACT_DATA_PAGE_SIZE,
+	FACT_CODE_PAGE_SIZE,
+	FACT_WEIGHT,
+	FACT_INSTRUCTION_LATENCY,
+	FACT_PIPELINE_LATENCY,
 	FACT_COUNT,
 };
 

@@ -219,6 +219,7 @@ static void label_row(struct builder *builder, struct row *row)
 	struct histogram *histogram = builder->histogram;
 	const column_vector *shown = &histogram->options->columns->shown;
 
+	row->facts.samples = row->figures[0][FIGURE_SAMPLES];
 	row->labels = arena_alloc(&histogram->arena, shown->count * sizeof(*row->labels));
 	for (size_t i = 0; i < shown->count; i++) {
 		if (!shown->items[i].key)

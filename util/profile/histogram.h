@@ -29,6 +29,8 @@ struct histogram_options {
 	bool relative;
 	/* The filters have chosen the samples already, and do not judge rows. */
 	bool prefiltered;
+	/* Periods are the weights of memory samples. */
+	bool by_weight;
 	/* Leave out the paths that have no parent. */
 	bool exclude_other;
 	/* Only functions whose name holds this. May be NULL. */

@@ -52,7 +52,8 @@ static enum branch_view choose_branch_view(const struct report_options *options,
 {
 	if (options->call_graph.branches)
 		return BRANCHES_AS_CHAINS;
-	if (options->branch_rows_given ? options->branch_rows : has_last_branches(events))
+	if (options->branch_rows_given ? options->branch_rows
+				       : has_last_branches(events) && !options->memory_rows)
 		return BRANCHES_AS_ROWS;
 	return BRANCHES_IGNORED;
 }
@@ -79,6 +80,8 @@ static struct error *choose_columns(struct report *report, const struct event_li
 
 	if (report->branch_view == BRANCHES_AS_ROWS)
 		columns.default_sort = BRANCH_SORT;
+	if (options->memory_rows)
+		columns.default_sort = LOAD_SORT ",local_ins_lat";
 	if (!columns.default_sort)
 		columns.default_sort = has_only_tracepoints(events) ? "trace" : "comm,dso,symbol";
 	if (options->latency)
@@ -87,7 +90,8 @@ static struct error *choose_columns(struct report *report, const struct event_li
 		columns.latency = LATENCY_SECOND;
 	if (options->parent)
 		columns.extra_key = "parent";
-	columns.children &= shows_chains(report, events) && !options->hierarchy;
+	columns.children &= shows_chains(report, events) && !options->hierarchy &&
+			    (!options->memory_rows || options->children_given);
 	return columns_init(&report->columns, &columns);
 }
 
@@ -151,6 +155,29 @@ static struct error *check_branches(const struct report *report, const struct ev
 	return NULL;
 }
 
+struct error *require_memory_samples(const struct session *session)
+{
+	if (any_samples(reader_events(session->reader), PERF_SAMPLE_DATA_SRC))
+		return NULL;
+	return error_new("'%s' has no memory samples; make them with 'perf mem record', or add -d "
+			 "to 'perf record'",
+			 reader_name(session->reader));
+}
+
+static struct error *check_memory(const struct report *report)
+{
+	vector_for_each (column, &report->columns.shown)
+		if (column->key && column->key->is_summed && report->options->hierarchy)
+			return error_usage(
+				"--hierarchy cannot show the sums of '%s'; sort by 'local_%s'",
+				column->key->name, column->key->name);
+	if (!report->options->memory_rows)
+		return NULL;
+	if (report->branch_view == BRANCHES_AS_ROWS)
+		return error_usage("--mem-mode and --branch-stack exclude each other");
+	return require_memory_samples(report->session);
+}
+
 static struct error *check_recording(const struct report *report, const struct event_list *events)
 {
 	const struct report_options *options = report->options;
@@ -178,6 +205,17 @@ static void explain_missing_traits(const struct report *report, const struct eve
 	} needs[] = {
 		{ TRAIT_CPU, PERF_SAMPLE_CPU, "CPU", "--sample-cpu" },
 		{ TRAIT_TIME, PERF_SAMPLE_TIME, "time", "-T" },
+		{ TRAIT_FACT(FACT_DATA_SOURCE), PERF_SAMPLE_DATA_SRC, "data source", "-d" },
+		{ TRAIT_FACT(FACT_DATA_FRAME), PERF_SAMPLE_ADDR, "data address", "-d" },
+		{ TRAIT_FACT(FACT_PHYSICAL_ADDRESS), PERF_SAMPLE_PHYS_ADDR, "physical address",
+		  "--phys-data" },
+		{ TRAIT_FACT(FACT_DATA_PAGE_SIZE), PERF_SAMPLE_DATA_PAGE_SIZE, "data page size",
+		  "--data-page-size" },
+		{ TRAIT_FACT(FACT_CODE_PAGE_SIZE), PERF_SAMPLE_CODE_PAGE_SIZE, "code page size",
+		  "--code-page-size" },
+		{ TRAIT_FACT(FACT_WEIGHT) | TRAIT_FACT(FACT_INSTRUCTION_LATENCY) |
+			  TRAIT_FACT(FACT_PIPELINE_LATENCY),
+		  PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, "weight", "-W" },
 	};
 	const struct report_options *options = report->options;
 
@@ -261,6 +299,7 @@ static void choose_histogram_options(struct report *report, const struct event_l
 		.by_latency = options->latency,
 		.relative = options->relative,
 		.prefiltered = report->branch_view == BRANCHES_AS_ROWS,
+		.by_weight = options->memory_rows,
 		.exclude_other = options->exclude_other,
 		.symbol_substring = options->symbol_substring,
 		.most_rows = options->most_rows,
@@ -280,6 +319,7 @@ struct error *report_init(struct report *report, struct session *session,
 	TRY(choose_columns(report, events));
 	TRY(settle_latency(report, events));
 	TRY(check_branches(report, events));
+	TRY(check_memory(report));
 	TRY(check_recording(report, events));
 	TRY(choose_paths(report));
 	choose_histogram_options(report, events);
@@ -307,6 +347,17 @@ static struct error *take_sample(void *state, const struct resolved_sample *samp
 	else
 		profile_add(&report->profile, sample);
 	return NULL;
+}
+
+/* As upstream, a sample that has no weight, such as a store, weighs 1. */
+static struct error *take_sample_by_weight(void *state, const struct resolved_sample *resolved)
+{
+	struct sample sample = *resolved->sample;
+	struct resolved_sample weighed = *resolved;
+
+	sample.period = MAX(sample.weight, 1);
+	weighed.sample = &sample;
+	return take_sample(state, &weighed);
 }
 
 static struct error *take_record(void *state, const struct record *record)
@@ -420,7 +471,7 @@ static void explain_emptiness(const struct report *report)
 struct error *report_read(struct report *report)
 {
 	struct consumer consumer = {
-		.take_sample = take_sample,
+		.take_sample = report->options->memory_rows ? take_sample_by_weight : take_sample,
 		.take_record = report->options->thread_counts ? take_record : NULL,
 		.state = report,
 		.wants_filtered = true,

@@ -7,6 +7,9 @@
 #include "util/profile/histogram.h"
 #include "util/profile/thread-counts.h"
 
+/* The keys that loads are sorted by. */
+#define LOAD_SORT "local_weight,mem,symbol,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
+
 struct report_options {
 	struct column_options columns;
 	/* Whether `columns.children` and `call_graph` were chosen on the command line. */
@@ -19,6 +22,8 @@ struct report_options {
 	/* Rows are branches. Unless it is given, the recording decides. */
 	bool branch_rows;
 	bool branch_rows_given;
+	/* Rows are loads and stores, which count by their weights. */
+	bool memory_rows;
 	/* Leave out events that have no samples. */
 	bool skip_empty;
 	/* Leave out the event that only tracks tasks, even so. */
@@ -75,6 +80,9 @@ struct report {
 	VECTOR(struct histogram) histograms;
 	struct thread_counts thread_counts;
 };
+
+/* Fails, and says how to make them, unless the recording has samples of loads or stores. */
+struct error *require_memory_samples(const struct session *session) MUST_CHECK;
 
 /* Fails if the recording cannot answer the options. Release the report either way. */
 struct error *report_init(struct report *report, struct session *session,

@@ -9,6 +9,8 @@ struct row_facts {
 	const struct sample_context *context;
 	site_id site;
 	site_id parent;
+	/* Known only once the row is complete, and so only to the labels of summed keys. */
+	u64 samples;
 };
 
 struct label_style {
@@ -34,11 +36,14 @@ struct sort_key {
 	int width;
 	/* Upstream does not pad it when it comes last. */
 	bool ragged;
+	/* Its label is a sum over the row's samples. */
+	bool is_summed;
 };
 
 /* Each ends with a key that has no name. */
 extern const struct sort_key sort_keys[];
 extern const struct sort_key branch_sort_keys[];
+extern const struct sort_key memory_sort_keys[];
 
 /* What stands in brackets before a function: 'k' for the kernel, '.' for user code. */
 char privilege_letter(u32 cpu_mode);

@@ -1,4 +1,4 @@
-#include "ui/stdio/sample-words.h"
+#include "util/data/sample-words.h"
 
 void page_size_print(struct output *out, u64 size)
 {

@@ -1,4 +1,4 @@
-/* Words for the values in a sample that both script and the raw dump show. */
+/* Words for the values in a sample that several commands show. */
 #pragma once
 
 #include "util/base/output.h"

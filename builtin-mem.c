@@ -1,0 +1,171 @@
+#include "ui/command.h"
+#include "ui/stdio/histogram.h"
+#include "ui/stdio/memory-samples.h"
+#include "util/event/memory-events.h"
+#include "util/profile/report.h"
+
+#define USAGE_OF_RECORD "perf mem record [<options>] [<record options>] [<command>...]"
+#define USAGE_OF_REPORT "perf mem report [<options>] [<report options>]"
+#define STORE_SORT "mem,symbol,dso,symbol_daddr,dso_daddr,tlb,locked"
+
+struct settings {
+	struct memory_request request;
+	struct memory_sample_style style;
+	struct session_options session;
+	bool dump;
+	/* The words for record or report: ours, and then the user's. */
+	struct string_list preset;
+	struct string_list passed;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+	string_list_release(&settings->preset);
+	string_list_release(&settings->passed);
+}
+
+#define COMMON_OPTIONS(settings)                                                     \
+	OPTION_CALLBACK('t', "type", &(settings)->request.operations, "load,store",  \
+			option_parse_memory_operations,                              \
+			"the operations of interest (default both)"),                \
+		OPTION_FLAG('p', "phys-data", &(settings)->style.physical_addresses, \
+			    "record or show physical addresses"),                    \
+		OPTION_FLAG(0, "data-page-size", &(settings)->style.page_sizes,      \
+			    "record or show the size of the data's page")
+#define REPORT_OPTIONS(settings)                                                                   \
+	OPTION_FLAG('D', "dump-raw-samples", &(settings)->dump, "print a line for each sample"),   \
+		OPTION_CALLBACK('x', "field-separator", &(settings)->style.separator, "separator", \
+				option_parse_separator, "part the columns with this")
+/* These are report's too, and so reach a dump among the words that are passed on. */
+#define DUMP_OPTIONS(settings)                                                          \
+	INPUT_OPTIONS(&(settings)->session.input),                                      \
+		OPTION_IDS('C', "cpu", &(settings)->session.filter.cpus, "cpu,...",     \
+			   "only these CPUs"),                                          \
+		OPTION_FLAG('U', "hide-unresolved", &(settings)->style.hide_unresolved, \
+			    "only samples in functions that have a name")
+
+static struct error *record(struct invocation *call, struct settings *settings)
+{
+	const struct option options[] = {
+		COMMON_OPTIONS(settings),
+		MEMORY_REQUEST_OPTIONS(&settings->request),
+		OPTION_FLAG('U', NULL, &settings->request.user_only, "", .hidden = true),
+		OPTION_FLAG('K', NULL, &settings->request.kernel_only, "", .hidden = true),
+	};
+
+	TRY(record_split_options(call, OPTION_TABLE(USAGE_OF_RECORD, options), &settings->passed));
+
+	struct error *error = memory_events_preset(&settings->request, &settings->preset);
+
+	if (error && error->kind == ERROR_FAILURE && !memory_events_exist())
+		return error_advise(error, "'perf c2c record' finds false sharing without them");
+	TRY(error);
+	if (settings->style.physical_addresses)
+		string_list_add(&settings->preset, "--phys-data");
+	if (settings->style.page_sizes)
+		string_list_add(&settings->preset, "--data-page-size");
+	return record_with_preset(call, &settings->preset, &settings->passed);
+}
+
+static struct error *dump_samples(struct invocation *call, struct settings *settings)
+{
+	OWNED(session) session = NULL;
+	const struct option options[] = {
+		DUMP_OPTIONS(settings),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+	};
+
+	TRY(session_options_configure(&settings->session, call->config));
+	TRY(error_wrap(options_parse_all(OPTION_TABLE(USAGE_OF_REPORT, options), &call->arguments),
+		       "with -D"));
+	TRY(session_open(&settings->session, &session));
+	TRY(require_memory_samples(session));
+	invocation_page(call);
+	return memory_samples_print(call->out, session, &settings->style);
+}
+
+static void choose_report_preset(struct settings *settings)
+{
+	const struct memory_sample_style *style = &settings->style;
+
+	string_list_split(&settings->preset, "--mem-mode -n", " ");
+	if (style->separator)
+		vector_push(&settings->preset, xasprintf("--field-separator=%s", style->separator));
+	if (settings->request.operations == MEMORY_STORES || style->physical_addresses ||
+	    style->page_sizes)
+		vector_push(&settings->preset,
+			    xasprintf("--sort=%s%s%s",
+				      settings->request.operations == MEMORY_STORES ? STORE_SORT
+										    : LOAD_SORT,
+				      style->physical_addresses ? ",phys_daddr" : "",
+				      style->page_sizes ? ",data_page_size" : ""));
+}
+
+static struct error *report(struct invocation *call, struct settings *settings)
+{
+	const struct option options[] = { COMMON_OPTIONS(settings), REPORT_OPTIONS(settings) };
+
+	TRY(report_split_options(call, OPTION_TABLE(USAGE_OF_REPORT, options), &settings->passed));
+	if (!settings->dump)
+		choose_report_preset(settings);
+	call->arguments = arguments_join(&settings->preset, &settings->passed);
+
+	AUTO_FREE char **words = call->arguments.words;
+
+	return settings->dump ? dump_samples(call, settings) : report_command.run(call);
+}
+
+/* Options may stand on either side of it. They stay, for the subcommand to read. */
+static struct error *take_subcommand(struct arguments *arguments, const char **name)
+{
+	AUTO(settings_release) struct settings trial = { 0 };
+	AUTO_FREE char **copy = xcalloc(arguments->count + 1, sizeof(*copy));
+	struct arguments rest = { memcpy(copy, arguments->words, arguments->count * sizeof(*copy)),
+				  arguments->count };
+	const struct option options[] = {
+		COMMON_OPTIONS(&trial),
+		OPTION_HEADING("For record, besides those of 'perf record'"),
+		MEMORY_REQUEST_OPTIONS(&trial.request),
+		OPTION_FLAG('K', NULL, &trial.request.kernel_only, "the same as -k"),
+		OPTION_HEADING("For report, besides those of 'perf report'"),
+		REPORT_OPTIONS(&trial),
+		DUMP_OPTIONS(&trial),
+	};
+
+	TRY(options_parse(OPTION_TABLE(USAGE_OF_RECORD "\n" USAGE_OF_REPORT, options,
+				       .stop_at_operand = true),
+			  &rest));
+	if (!rest.count)
+		return error_usage("say 'record' or 'report'");
+
+	char **place = &arguments->words[arguments->count-- - rest.count];
+
+	*name = *place;
+	memmove(place, place + 1, rest.count * sizeof(*place));
+	return NULL;
+}
+
+static bool abbreviates(const char *typed, const char *name)
+{
+	return strlen(typed) >= 3 && text_after(name, typed);
+}
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release) struct settings settings = { 0 };
+	const char *name = NULL;
+
+	TRY(take_subcommand(&call->arguments, &name));
+	if (abbreviates(name, "record"))
+		return record(call, &settings);
+	if (abbreviates(name, "report"))
+		return report(call, &settings);
+	return error_usage("'%s' is neither record nor report", name);
+}
+
+const struct command mem_command = {
+	.name = "mem",
+	.summary = "Sample loads and stores, and show what they cost",
+	.run = run,
+};
