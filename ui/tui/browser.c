@@ -229,7 +229,7 @@ static void draw_neighbours(const struct browser *browser, const neighbour_vecto
 {
 	for (size_t i = 0; i < list->count && (int)i < height; i++) {
 		double percent = percent_of(list->items[i].period,
-					    browser_histogram(browser)->totals[0].period);
+					    histogram_weight(browser_histogram(browser)));
 		struct pen pen = { .row = corner.row + (int)i, .column = corner.column };
 		AUTO_FREE char *label = label_of(browser, list->items[i].site);
 

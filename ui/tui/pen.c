@@ -31,6 +31,11 @@ void styles_define(bool color)
 		SLtt_set_color(style, NULL, styles[style].ink, styles[style].paper);
 		SLtt_set_mono(style, NULL, styles[style].without_color);
 	}
+	if (SLtt_tgetnum("Co") < 256)
+		return;
+	SLtt_set_color(STYLE_BOX_1, NULL, "black", "color167");
+	SLtt_set_color(STYLE_BOX_2, NULL, "black", "color173");
+	SLtt_set_color(STYLE_BOX_3, NULL, "black", "color209");
 }
 
 enum style style_of_percent(double percent)

@@ -40,6 +40,7 @@ void neighbours_init(struct neighbours *neighbours, const struct histogram *hist
 	for (u32 index = 0; index < set->paths.count; index++) {
 		const struct path *path = &set->paths.items[index];
 		const site_id *chain = path_chain(set, path);
+		u64 period = histogram_weigh(histogram, path->tally).period;
 
 		if (!histogram_has_path(histogram, path))
 			continue;
@@ -48,10 +49,10 @@ void neighbours_init(struct neighbours *neighbours, const struct histogram *hist
 				continue;
 			if (at + 1 < path->depth)
 				count_call(&neighbours->callers, as_shown(set, chain[at + 1]),
-					   index, path->tally.period);
+					   index, period);
 			if (at)
 				count_call(&neighbours->callees, as_shown(set, chain[at - 1]),
-					   index, path->tally.period);
+					   index, period);
 		}
 	}
 	rank(&neighbours->callers);
