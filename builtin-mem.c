@@ -154,7 +154,7 @@ static bool abbreviates(const char *typed, const char *name)
 static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release) struct settings settings = { 0 };
-	const char *name = NULL;
+	const char *name = "";
 
 	TRY(take_subcommand(&call->arguments, &name));
 	if (abbreviates(name, "record"))
