@@ -1,5 +1,6 @@
 #include "ui/command.h"
 #include "ui/stdio/sharing.h"
+#include "ui/tui/sharing-view.h"
 #include "util/analysis/contention.h"
 #include "util/event/memory-events.h"
 
@@ -85,6 +86,14 @@ static bool samples_hold(const struct session *session, u64 fields)
 	return false;
 }
 
+static bool is_from_software_mode(const struct session *session)
+{
+	vector_for_each (event, reader_events(session->reader))
+		if (event_infers_accesses(*event))
+			return true;
+	return false;
+}
+
 static struct error *no_memory_samples(const struct session *session)
 {
 	return error_new("'%s' has no memory samples; make them with 'perf c2c record COMMAND'",
@@ -109,18 +118,36 @@ static struct error *fit_to_recording(struct settings *settings, const struct se
 	return NULL;
 }
 
-static void show(struct invocation *call, const struct settings *settings,
-		 const struct sharing *sharing, struct sharing_layout layout)
+/* With nothing to browse, the text says so and stays on the screen. */
+static bool wants_browser(const struct invocation *call, const struct settings *settings,
+			  const struct sharing_rows *rows)
+{
+	bool by_default = true;
+
+	message_error_as_warning(config_apply_bool(call->config, "tui.report", &by_default));
+	return by_default && rows->lines.count && !settings->stdio && !settings->stats &&
+	       !reader_is_pipe(rows->sharing->session->reader) && terminal_is_usable();
+}
+
+static struct error *show(struct invocation *call, const struct settings *settings,
+			  const struct sharing *sharing, struct sharing_layout layout)
 {
 	AUTO(sharing_rows_release) struct sharing_rows rows = { 0 };
 	AUTO(sharing_report_release) struct sharing_report report = { 0 };
+	AUTO(tui_release) struct tui tui = { 0 };
 
 	sharing_rows_init(&rows, sharing, &settings->rows);
 	sharing_report_init(&report, &rows, layout, &settings->style);
+	if (wants_browser(call, settings, &rows)) {
+		TRY(tui_open(&tui, call->out->color));
+		browse_sharing(&tui, &report);
+		return NULL;
+	}
 	invocation_page(call);
 	sharing_print_statistics(call->out, &report);
 	if (!settings->stats)
 		sharing_print_lines(call->out, &report);
+	return NULL;
 }
 
 static struct error *analyse(struct invocation *call, const struct settings *settings,
@@ -136,16 +163,13 @@ static struct error *analyse(struct invocation *call, const struct settings *set
 	};
 	struct error *error = sharing_read(&sharing);
 
-	show(call, settings, &sharing, layout);
-	return error;
-}
-
-static bool is_from_software_mode(const struct session *session)
-{
-	vector_for_each (event, reader_events(session->reader))
-		if (event_infers_accesses(*event))
-			return true;
-	return false;
+	/* After `perf record -d`, a timer's samples have these fields but nothing in them. */
+	if (!error && !sharing.lines.count && session->samples && !is_from_software_mode(session))
+		return no_memory_samples(session);
+	if (!error && !session->samples)
+		message_warning("'%s' has no samples; record for longer, or at a higher rate (-F)",
+				reader_name(session->reader));
+	return error_first(error, show(call, settings, &sharing, layout));
 }
 
 static struct error *analyse_by_time(struct invocation *call, const struct settings *settings,

@@ -131,7 +131,7 @@ static void put_mapping(struct bytes *to, const struct record_fields *fields)
 		put_bytes(to, (u8[4]){ fields->build_id.size }, 4);
 		put_bytes(to, fields->build_id.bytes, sizeof(fields->build_id.bytes));
 		put_u32(to, fields->protection ? fields->protection : PROT_READ | PROT_EXEC);
-		put_u32(to, MAP_PRIVATE);
+		put_u32(to, fields->is_shared ? MAP_SHARED : MAP_PRIVATE);
 	}
 	put_name(to, fields->name);
 }

@@ -62,6 +62,7 @@ struct record_fields {
 	u64 file_offset;
 	/* 0 is readable and executable. */
 	u32 protection;
+	bool is_shared;
 	struct build_id build_id;
 	/* The whole body of any type that has no fields above, such as LOST. */
 	struct word_list body;

@@ -17,10 +17,13 @@ struct answer {
 
 static void print_part_name(struct output *out, const struct line_part *part)
 {
-	if (part->name.path)
-		escape_terminal(out, part->name.path);
-	else
+	if (!part->name.path || part->name.is_through_pointer)
 		output_printf(out, "offset 0x%x", part->offset);
+	if (!part->name.path)
+		return;
+	output_string(out, part->name.is_through_pointer ? " (" : "");
+	escape_terminal(out, part->name.path);
+	output_string(out, part->name.is_through_pointer ? ")" : "");
 }
 
 typedef bool part_test(const struct line_part *part);
@@ -138,48 +141,39 @@ static void print_advice(const struct answer *answer)
 			      "record for longer.\n");
 }
 
-/* False if the thread uses no part. */
-static bool draw_thread(const struct answer *answer, u32 thread, char *bytes, s32 *tid)
+static void draw_thread(const struct answer *answer, s32 tid)
 {
-	bool drawn = false;
+	char bytes[MAX_LINE_SIZE];
 
-	memset(bytes, '.', answer->line_size);
-	vector_for_each (part, &answer->verdict->parts) {
-		vector_for_each (use, &part->uses) {
-			if (use->thread != thread)
-				continue;
-			for (u32 i = part->offset; i < part->offset + part->size; i++)
+	memset(bytes, '.', sizeof(bytes));
+	vector_for_each (part, &answer->verdict->parts)
+		vector_for_each (use, &part->uses)
+			for (u32 i = part->offset; use->tid == tid && i < part->offset + part->size;
+			     i++)
 				bytes[i] = use->writes || bytes[i] == 'W' ? 'W' : 'r';
-			*tid = use->tid;
-			drawn = true;
-		}
-	}
-	return drawn;
+	output_signed(answer->out, tid, 8);
+	for (u32 i = 0; i < answer->line_size; i += BYTES_PER_GROUP)
+		output_printf(answer->out, " %.*s", BYTES_PER_GROUP, bytes + i);
+	output_char(answer->out, '\n');
 }
 
 /* With eight groups of bytes and a seven-digit tid, a row is 80 columns wide. */
 static void print_picture(const struct answer *answer)
 {
 	struct output *out = answer->out;
-	u32 drawn = 0;
+	AUTO(id_set_release) struct id_set tids = { 0 };
 
+	vector_for_each (part, &answer->verdict->parts)
+		vector_for_each (use, &part->uses)
+			id_set_add(&tids, use->tid);
 	output_string(out, "  thread");
 	for (u32 i = 0; i < answer->line_size; i += BYTES_PER_GROUP)
 		output_printf(out, "%*s0x%02x", i ? 5 : 1, "", i);
 	output_char(out, '\n');
-	for (u32 thread = 0; thread < answer->verdict->thread_count; thread++) {
-		char bytes[MAX_LINE_SIZE];
-		s32 tid = 0;
-
-		if (!draw_thread(answer, thread, bytes, &tid) || drawn++ >= MAX_THREADS_DRAWN)
-			continue;
-		output_signed(out, tid, 8);
-		for (u32 i = 0; i < answer->line_size; i += BYTES_PER_GROUP)
-			output_printf(out, " %.*s", BYTES_PER_GROUP, bytes + i);
-		output_char(out, '\n');
-	}
-	if (drawn > MAX_THREADS_DRAWN)
-		output_printf(out, "  and %u more threads\n", drawn - MAX_THREADS_DRAWN);
+	for (size_t i = 0; i < MIN(tids.count, MAX_THREADS_DRAWN); i++)
+		draw_thread(answer, tids.items[i]);
+	if (tids.count > MAX_THREADS_DRAWN)
+		output_printf(out, "  and %zu more threads\n", tids.count - MAX_THREADS_DRAWN);
 }
 
 static void print_code(struct output *out, struct frame frame)
@@ -214,11 +208,12 @@ static void print_part(const struct answer *answer, const struct line_part *part
 		output_printf(out, "-0x%02x", part->offset + part->size - 1);
 	if (part->name.path) {
 		output_string(out, "  ");
-		print_part_name(out, part);
+		escape_terminal(out, part->name.path);
 	}
 	if (part->name.type) {
-		output_string(out, "  in ");
+		output_string(out, "  (");
 		escape_terminal(out, part->name.type);
+		output_char(out, ')');
 	}
 	output_string(out, part->size_unknown ? "  (size unknown)\n" : "\n");
 	for (size_t i = 0; i < MIN(part->uses.count, MAX_USERS_LISTED); i++)

@@ -93,16 +93,20 @@ void sharing_print_all_clear(struct output *out, const struct sharing_report *re
 	output_printf(out, "No contended cache line was found.\n%s\n", report->layout.blind_spots);
 }
 
+void sharing_print_line_table(struct output *out, const struct sharing_report *report)
+{
+	sharing_print_title(out, "           Shared Data Cache Line Table");
+	print_head(out, &report->lines);
+	vector_for_each (line, &report->rows->lines)
+		print_row(out, &report->lines, line, &line->whole);
+}
+
 void sharing_print_lines(struct output *out, const struct sharing_report *report)
 {
 	const struct sharing_rows *rows = report->rows;
 
 	output_char(out, '\n');
-	sharing_print_title(out, "           Shared Data Cache Line Table");
-	print_head(out, &report->lines);
-	vector_for_each (line, &rows->lines)
-		print_row(out, &report->lines, line, &line->whole);
-
+	sharing_print_line_table(out, report);
 	output_char(out, '\n');
 	sharing_print_title(out, "      Shared Cache Line Distribution Pareto");
 	if (rows->lines.count)

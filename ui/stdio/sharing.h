@@ -41,6 +41,7 @@ void sharing_report_release(struct sharing_report *report);
 void sharing_print_statistics(struct output *out, const struct sharing_report *report);
 /* All that follows the statistics. */
 void sharing_print_lines(struct output *out, const struct sharing_report *report);
+void sharing_print_line_table(struct output *out, const struct sharing_report *report);
 /* One line's part of the Pareto, without its head. */
 void sharing_print_pareto_rows(struct output *out, const struct sharing_report *report,
 			       const struct hot_line *line, bool with_chains);

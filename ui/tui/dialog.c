@@ -30,7 +30,7 @@ static void add_wrapped(struct string_list *lines, char *line, size_t width)
 	string_list_add(lines, line);
 }
 
-enum reaction dialog_show(struct tui *tui, const char *title, const char *text)
+static enum reaction show_text(struct tui *tui, const char *title, const char *text, size_t width)
 {
 	static const struct view_type type = { .title = title_text, .draw_line = draw_text };
 	struct text_view page = { { .type = &type, .tui = tui, .has_no_cursor = true },
@@ -38,13 +38,23 @@ enum reaction dialog_show(struct tui *tui, const char *title, const char *text)
 	AUTO_FREE char *copy = xstrdup(text);
 
 	for (char *rest = copy; rest && *rest;)
-		add_wrapped(&page.lines, strsep(&rest, "\n"), MAX(screen_width(), NARROWEST_WRAP));
+		add_wrapped(&page.lines, strsep(&rest, "\n"), width);
 	page.view.count = page.lines.count;
 
 	enum reaction reaction = view_run(&page.view);
 
 	string_list_release(&page.lines);
 	return reaction;
+}
+
+enum reaction dialog_show(struct tui *tui, const char *title, const char *text)
+{
+	return show_text(tui, title, text, MAX(screen_width(), NARROWEST_WRAP));
+}
+
+enum reaction dialog_show_table(struct tui *tui, const char *title, const char *text)
+{
+	return show_text(tui, title, text, SIZE_MAX);
 }
 
 static void draw_menu(const struct string_list *items, int selected)

@@ -6,6 +6,8 @@
 
 /* Lines of text to read, wrapped to the screen. */
 enum reaction dialog_show(struct tui *tui, const char *title, const char *text);
+/* The same, with long lines left to be scrolled. */
+enum reaction dialog_show_table(struct tui *tui, const char *title, const char *text);
 /* The index of the item chosen, or -1. */
 int dialog_choose(struct view *behind, const struct string_list *items);
 /* A line of text, which the caller frees; or NULL if the user gave up. */

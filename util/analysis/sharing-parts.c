@@ -1,5 +1,8 @@
 /* The first half of a verdict: from a line's accesses to its named parts, and who uses each. */
 #include "util/analysis/sharing-verdict.h"
+#include "util/symbol/code.h"
+
+#define LONGEST_INSTRUCTION 15
 
 /* A thread's time on the line. */
 struct visit {
@@ -15,6 +18,13 @@ struct spot {
 	u32 writes;
 };
 
+/* What one instruction does at one offset. */
+struct touch {
+	u32 part;
+	/* It writes too, though hardware may have sampled only its load. */
+	bool writes;
+};
+
 struct builder {
 	struct verdict *verdict;
 	const struct sharing *sharing;
@@ -22,9 +32,9 @@ struct builder {
 	struct intern_table threads;
 	/* By thread. */
 	VECTOR(struct visit) visits;
-	/* An instruction's bytes, and for each the index of their part. */
-	struct intern_table touches;
-	u32_vector touch_parts;
+	struct code_reader code;
+	struct intern_table touch_keys;
+	VECTOR(struct touch) touches;
 	struct intern_table spots;
 	u64_vector spot_samples;
 };
@@ -33,8 +43,9 @@ static void builder_release(struct builder *builder)
 {
 	intern_table_release(&builder->threads);
 	vector_release(&builder->visits);
-	intern_table_release(&builder->touches);
-	vector_release(&builder->touch_parts);
+	code_reader_release(&builder->code);
+	intern_table_release(&builder->touch_keys);
+	vector_release(&builder->touches);
 	intern_table_release(&builder->spots);
 	vector_release(&builder->spot_samples);
 }
@@ -67,14 +78,33 @@ static bool has_company(struct builder *builder, const struct access *access)
 	return false;
 }
 
-static struct line_part describe_part(const struct builder *builder, const struct access_key *key)
+/* Zeroed if the code is missing, or of a machine whose operands we cannot read. */
+static struct memory_operand read_operand(struct builder *builder, struct frame frame)
+{
+	AUTO(code_release) struct code code = { 0 };
+	OWNED(effects_decoder) decoder = NULL;
+	struct effects effects;
+
+	if (frame.object &&
+	    succeeded(code_read(&builder->code, frame.object, frame.position, LONGEST_INSTRUCTION,
+				&code)) &&
+	    succeeded(effects_decoder_new(code.header.e_machine, &decoder)) &&
+	    effects_decode(decoder, code.bytes, code.size, &effects) &&
+	    effects.memory == MEMORY_OPERAND)
+		return effects.operand;
+	return (struct memory_operand){ 0 };
+}
+
+static struct line_part describe_part(const struct builder *builder, const struct access_key *key,
+				      struct frame frame, const struct memory_operand *operand)
 {
 	struct data_place place = builder->line->place;
-	struct line_part part = { .offset = key->offset, .size = key->size };
+	struct line_part part = { .offset = key->offset, .size = key->size ?: operand->size };
 	u64 end = key->offset + MAX(part.size, 1);
 
 	place.distance += key->offset;
-	data_name_find(place, MAX(part.size, 1), &part.name);
+	if (!data_name_find(place, MAX(part.size, 1), &part.name) && operand->size)
+		data_name_by_pointer(frame.object, frame.position, operand, &part.name);
 	if (part.name.size) {
 		end = key->offset + MIN(part.name.size - part.name.offset, MAX_LINE_SIZE);
 		part.offset -= MIN(part.name.offset, key->offset);
@@ -102,15 +132,21 @@ static u32 add_part(struct verdict *verdict, struct line_part part)
 	return verdict->parts.count - 1;
 }
 
-static u32 part_of(struct builder *builder, const struct access_key *key)
+static struct touch touch_of(struct builder *builder, const struct access_key *key)
 {
-	const u32 touch[] = { key->frame, key->offset, key->size };
-	u32 id = intern(&builder->touches, touch, sizeof(touch));
+	const u32 touch_key[] = { key->frame, key->offset, key->size };
+	u32 id = intern(&builder->touch_keys, touch_key, sizeof(touch_key));
 
-	if (id == builder->touch_parts.count)
-		vector_push(&builder->touch_parts,
-			    add_part(builder->verdict, describe_part(builder, key)));
-	return builder->touch_parts.items[id];
+	if (id == builder->touches.count) {
+		struct frame frame =
+			frame_at(machine_stacks(builder->sharing->session->machine), key->frame);
+		struct memory_operand operand = read_operand(builder, frame);
+		u32 part = add_part(builder->verdict, describe_part(builder, key, frame, &operand));
+
+		vector_push(&builder->touches,
+			    (struct touch){ part, !key->size && operand.writes });
+	}
+	return builder->touches.items[id];
 }
 
 static struct part_use *use_of(struct line_part *part, u32 thread)
@@ -125,8 +161,9 @@ static struct part_use *use_of(struct line_part *part, u32 thread)
 static void add_access(struct builder *builder, const struct access *access)
 {
 	const struct access_key *key = &access->key;
-	struct spot spot = { part_of(builder, key), thread_of(builder, access), key->frame,
-			     key->writes };
+	struct touch touch = touch_of(builder, key);
+	struct spot spot = { touch.part, thread_of(builder, access), key->frame,
+			     key->writes || touch.writes };
 	struct line_part *part = &builder->verdict->parts.items[spot.part];
 	struct part_use *use = use_of(part, spot.thread);
 
@@ -135,8 +172,8 @@ static void add_access(struct builder *builder, const struct access *access)
 	use->comm = key->comm;
 	use->samples += access->samples;
 	use->reads += key->reads ? access->samples : 0;
-	use->writes += key->writes ? access->samples : 0;
-	part->writes += key->writes ? access->samples : 0;
+	use->writes += spot.writes ? access->samples : 0;
+	part->writes += spot.writes ? access->samples : 0;
 	*vector_slot(&builder->spot_samples, intern(&builder->spots, &spot, sizeof(spot))) +=
 		access->samples;
 }

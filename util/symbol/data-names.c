@@ -1,6 +1,7 @@
 #include "util/symbol/data-names.h"
 
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/object-dwarf-state.h"
 #include "util/symbol/object-set.h"
 
 void data_name_release(struct data_name *name)
@@ -56,18 +57,56 @@ const struct symbol *data_symbol_find(struct data_place place, u64 *offset)
 	return symbol;
 }
 
+static Dwarf_Die *find_variable(struct object *object, const struct symbol *symbol)
+{
+	struct object_dwarf *dwarf = object_dwarf_state(object);
+	u64 address = symbol->start;
+
+	if (!dwarf->file.dwarf ||
+	    (object->kind != OBJECT_FILE && !object_dwarf_address(object, symbol->start, &address)))
+		return NULL;
+	return dwarf_variables_find(&dwarf->variables, dwarf->file.dwarf, address);
+}
+
 bool data_name_find(struct data_place place, u64 size, struct data_name *name)
 {
-	u64 offset;
-	const struct symbol *symbol = data_symbol_find(place, &offset);
+	struct member_query query = { .size = size };
+	const struct symbol *symbol = data_symbol_find(place, &query.offset);
 
 	if (!symbol)
 		return false;
 
-	const char *variable = symbol_name(place.object, symbol);
+	Dwarf_Die *variable = find_variable(place.object, symbol);
 
-	*name = (struct data_name){ .path = offset || symbol->size > MAX(size, sizeof(u64))
-						    ? xasprintf("%s+0x%llx", variable, offset)
-						    : xstrdup(variable) };
+	*name = (struct data_name){ 0 };
+	query.variable = symbol_name(place.object, symbol);
+	if (variable && dwarf_type_of(variable, &query.type)) {
+		/* C's static locals have symbols such as "hits.0". */
+		if (strchr(query.variable, '.') && dwarf_diename(variable))
+			query.variable = dwarf_diename(variable);
+		dwarf_name_member(&query, name);
+	} else if (query.offset || symbol->size > MAX(size, sizeof(u64))) {
+		name->path = xasprintf("%s+0x%llx", query.variable, query.offset);
+	} else {
+		name->path = xstrdup(query.variable);
+	}
+	return true;
+}
+
+bool data_name_by_pointer(struct object *object, u64 position, const struct memory_operand *operand,
+			  struct data_name *name)
+{
+	struct member_query query = { .offset = operand->displacement,
+				      .size = operand->size,
+				      .is_indexed = operand->index != NO_REGISTER };
+	Dwarf_Die root;
+	u64 address;
+
+	if (operand->is_thread_local || !object_dwarf_address(object, position, &address) ||
+	    !object_dwarf_unit(object, address, &root) ||
+	    !dwarf_find_pointer(&root, address, operand->base, &query))
+		return false;
+	*name = (struct data_name){ 0 };
+	dwarf_name_member(&query, name);
 	return true;
 }

@@ -3,6 +3,7 @@
 
 #include "util/symbol/dwarf-names.h"
 #include "util/symbol/dwarf-units.h"
+#include "util/symbol/dwarf-variables.h"
 #include "util/symbol/object-dwarf.h"
 
 struct object_dwarf {
@@ -14,6 +15,7 @@ struct object_dwarf {
 	/* Zeroed until an address is looked up. */
 	struct dwarf_units units;
 	struct dwarf_names names;
+	struct dwarf_variables variables;
 	/* The set's copy of each whole path, by the address of libdw's name for the file. */
 	struct map paths;
 	/* Symbols for inlined functions, by the id of their name among the set's strings. */

@@ -108,6 +108,7 @@ void object_dwarf_free(struct object_dwarf *dwarf)
 	map_release(&dwarf->inlined_symbols);
 	map_release(&dwarf->paths);
 	dwarf_names_release(&dwarf->names);
+	dwarf_variables_release(&dwarf->variables);
 	dwarf_units_release(&dwarf->units);
 	dwarf_file_release(&dwarf->file);
 	object_files_release(&dwarf->own_files);

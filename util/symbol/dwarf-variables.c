@@ -1,0 +1,142 @@
+#include "util/symbol/dwarf-variables.h"
+
+#include <dwarf.h>
+
+#include "util/symbol/dwarf-units.h"
+
+/* Beyond these, DWARF has no operation of its own for a register. */
+#define NUMBERED_REGISTERS 32
+
+static bool find_fixed_address(Dwarf_Die *variable, Dwarf_Addr *address)
+{
+	Dwarf_Attribute location, indexed;
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (!dwarf_attr(variable, DW_AT_location, &location) ||
+	    dwarf_getlocation(&location, &operations, &count) || count != 1)
+		return false;
+	*address = operations->number;
+	if (operations->atom == DW_OP_addrx || operations->atom == DW_OP_GNU_addr_index)
+		return !dwarf_getlocation_attr(&location, operations, &indexed) &&
+		       !dwarf_formaddr(&indexed, address);
+	return operations->atom == DW_OP_addr;
+}
+
+static bool holds_variables(int tag)
+{
+	return tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace ||
+	       tag == DW_TAG_module;
+}
+
+static void list_scope(struct dwarf_variables *variables, Dwarf_Die *scope, int depth)
+{
+	Dwarf_Die entry;
+	Dwarf_Addr address;
+
+	for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+		int tag = dwarf_tag(&entry);
+
+		if (tag == DW_TAG_variable && find_fixed_address(&entry, &address))
+			map_put(&variables->entries, address,
+				arena_copy(&variables->arena, &entry, sizeof(entry)));
+		else if (holds_variables(tag) && depth < DWARF_MAX_DEPTH)
+			list_scope(variables, &entry, depth + 1);
+	}
+}
+
+Dwarf_Die *dwarf_variables_find(struct dwarf_variables *variables, Dwarf *dwarf, u64 address)
+{
+	while (!variables->is_complete && !map_get(&variables->entries, address)) {
+		Dwarf_Die root, split_root;
+		u8 kind;
+
+		if (dwarf_get_units(dwarf, variables->last_listed, &variables->last_listed, NULL,
+				    &kind, &root, &split_root))
+			variables->is_complete = true;
+		else
+			list_scope(variables, kind == DW_UT_skeleton ? &split_root : &root, 0);
+	}
+	return map_get(&variables->entries, address);
+}
+
+void dwarf_variables_release(struct dwarf_variables *variables)
+{
+	map_release(&variables->entries);
+	arena_release(&variables->arena);
+}
+
+struct pointer_search {
+	u64 address;
+	u8 base;
+	s64 displacement;
+	struct member_query *best;
+	u64 best_size;
+};
+
+/* Whether the variable's value is the register's plus a constant, and that constant. */
+static bool follows_register(Dwarf_Die *variable, const struct pointer_search *search, s64 *lead)
+{
+	Dwarf_Attribute location;
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (!dwarf_attr(variable, DW_AT_location, &location) ||
+	    dwarf_getlocation_addr(&location, search->address, &operations, &count, 1) != 1)
+		return false;
+	*lead = count == 2 ? (s64)operations->number : 0;
+	return (count == 1 && operations->atom == DW_OP_reg0 + search->base) ||
+	       (count == 2 && operations->atom == DW_OP_breg0 + search->base &&
+		operations[1].atom == DW_OP_stack_value);
+}
+
+static bool find_pointee(Dwarf_Die *variable, Dwarf_Die *pointee)
+{
+	Dwarf_Die type;
+
+	return dwarf_type_of(variable, &type) && !dwarf_peel_type(&type, &type) &&
+	       (dwarf_tag(&type) == DW_TAG_pointer_type ||
+		dwarf_tag(&type) == DW_TAG_reference_type) &&
+	       dwarf_type_of(&type, pointee);
+}
+
+static void consider(struct pointer_search *search, Dwarf_Die *variable)
+{
+	Dwarf_Die pointee;
+	s64 lead;
+
+	if (!dwarf_diename(variable) || !follows_register(variable, search, &lead) ||
+	    lead > search->displacement || !find_pointee(variable, &pointee) ||
+	    dwarf_type_size(&pointee) <= search->best_size)
+		return;
+	search->best_size = dwarf_type_size(&pointee);
+	search->best->variable = dwarf_diename(variable);
+	search->best->type = pointee;
+	search->best->is_pointer = true;
+	search->best->offset = (u64)search->displacement - lead;
+}
+
+/* dwarf_getscopes() would leave out the function that an inlined call lies in. */
+static void search_scope(struct pointer_search *search, Dwarf_Die *scope, int depth)
+{
+	Dwarf_Die entry;
+
+	for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+		int tag = dwarf_tag(&entry);
+
+		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
+			consider(search, &entry);
+		else if (depth < DWARF_MAX_DEPTH &&
+			 (tag == DW_TAG_namespace || dwarf_haspc(&entry, search->address) > 0))
+			search_scope(search, &entry, depth + 1);
+	}
+}
+
+bool dwarf_find_pointer(Dwarf_Die *root, u64 address, u8 base, struct member_query *query)
+{
+	struct pointer_search search = { address, base, (s64)query->offset, .best = query };
+
+	if (base < NUMBERED_REGISTERS)
+		search_scope(&search, root, 0);
+	return search.best_size;
+}
