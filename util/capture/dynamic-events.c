@@ -1,0 +1,115 @@
+#include "util/capture/dynamic-events.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/base/message.h"
+
+static struct error *explain_missing(const char *file)
+{
+	if (!strcmp(file, KERNEL_PROBES))
+		return error_new("this kernel has no kprobes; boot one built with "
+				 "CONFIG_KPROBE_EVENTS, or probe a program with -x");
+	if (!strcmp(file, USER_PROBES))
+		return error_new("this kernel has no uprobes; boot one built with "
+				 "CONFIG_UPROBE_EVENTS");
+	return error_new("this kernel has no dynamic events; they need CONFIG_DYNAMIC_EVENTS");
+}
+
+static struct error *open_for_adding(const struct tracefs *tracefs, const char *file, int *fd)
+{
+	/* Never O_TRUNC, which removes everyone's probes. */
+	OWNED(error) error = tracefs_open_file(tracefs, file, O_WRONLY | O_APPEND, fd);
+
+	return error && error->code == ENOENT ? explain_missing(file) : TAKE(error);
+}
+
+/* The log's entries are a line that ends in the reason, and the command on the next. */
+static char *logged_reason(const struct tracefs *tracefs, const char *definition)
+{
+	AUTO_FREE char *log = NULL;
+	const char *previous = "", *reason = NULL;
+
+	if (!succeeded(tracefs_read(tracefs, "error_log", &log, NULL)))
+		return NULL;
+	struct line_reader lines = line_reader_over(log);
+
+	for (const char *line; (line = line_reader_next(&lines)); previous = line) {
+		const char *command = text_after(line, "Command: ");
+
+		if (command && !strcmp(command, definition))
+			reason = strstr(previous, "error: ");
+	}
+	return reason ? xstrdup(reason + strlen("error: ")) : NULL;
+}
+
+struct error *dynamic_event_add(const struct tracefs *tracefs, const char *file,
+				const char *definition)
+{
+	AUTO_FREE char *line = xasprintf("%s\n", definition);
+	AUTO_CLOSE int fd = -1;
+
+	TRY(open_for_adding(tracefs, file, &fd));
+	int code = write_fully(fd, line, strlen(line));
+
+	if (!code)
+		return NULL;
+	AUTO_FREE char *reason = logged_reason(tracefs, definition);
+	struct error *error = error_new("the kernel refuses '%s': %s", definition,
+					reason ? reason : strerror(code));
+
+	error->code = code;
+	return error;
+}
+
+struct error *dynamic_event_remove(const struct tracefs *tracefs, const char *file,
+				   const char *name)
+{
+	AUTO_FREE char *line = xasprintf("-:%s\n", name);
+	AUTO_CLOSE int fd = -1;
+
+	TRY(open_for_adding(tracefs, file, &fd));
+	int code = write_fully(fd, line, strlen(line));
+	struct error *error = code ? error_errno(code, "cannot remove the probe '%s'", name) : NULL;
+
+	return code == EBUSY ? error_advise(error, "stop what is tracing it first") : error;
+}
+
+struct error *dynamic_events_list(const struct tracefs *tracefs, const char *file,
+				  struct string_list *definitions)
+{
+	AUTO_FREE char *text = NULL;
+	OWNED(error) error = tracefs_read(tracefs, file, &text, NULL);
+
+	if (error)
+		return error->code == ENOENT ? NULL : TAKE(error);
+	string_list_split(definitions, text, "\n");
+	return NULL;
+}
+
+struct error *passing_probe_add(struct passing_probe *probe, const struct tracefs *tracefs,
+				char kind, const char *name, const char *body)
+{
+	AUTO_FREE char *path = xasprintf("perf_%d/%s", getpid(), name);
+	AUTO_FREE char *definition = xasprintf("%c:%s %s", kind, path, body);
+	AUTO_FREE char *event = xasprintf("perf_%d:%s", getpid(), name);
+
+	/* A perf that was killed may have had this pid. */
+	if (tracepoint_exists(tracefs, event))
+		TRY(dynamic_event_remove(tracefs, ANY_PROBES, path));
+	TRY(dynamic_event_add(tracefs, ANY_PROBES, definition));
+	*probe = (struct passing_probe){ tracefs, TAKE(event) };
+	return NULL;
+}
+
+void passing_probe_release(struct passing_probe *probe)
+{
+	AUTO_FREE char *path = TAKE(probe->event);
+
+	if (!path)
+		return;
+	*strchr(path, ':') = '/';
+	message_error_as_warning(dynamic_event_remove(probe->tracefs, ANY_PROBES, path));
+}
