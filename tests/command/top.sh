@@ -27,7 +27,7 @@ start_top() {
 # Ends the workload, and so top.
 finish() {
 	exec 8>&-
-	wait $top
+	wait "$top"
 }
 
 # sum_of PATTERN: the samples of the rows that match, over all tables. It suits -z.
@@ -101,8 +101,8 @@ test_a_signal_ends_it_after_a_last_table() {
 	start_faulter
 	start_top "${FAULTS[@]}" -z -p $faulter
 	cue
-	kill -TERM $top
-	run wait $top
+	kill -TERM "$top"
+	run wait "$top"
 	assert_status 143
 	assert_equal "$(sum_of fault_in_step)" 1000
 }

@@ -1,5 +1,7 @@
 #include "util/data/reader.h"
 
+#include <time.h>
+
 #include "util/base/message.h"
 #include "util/data/attr.h"
 #include "util/data/deferred-chains.h"
@@ -213,7 +215,10 @@ struct reader *reader_of_live(const struct event_list *events, const struct feat
 	struct reader *reader = NEW(struct reader);
 
 	*reader = (struct reader){
-		.input = { .fd = -1, .name = xstrdup("the measurement"), .is_pipe = true },
+		.input = { .fd = -1,
+			   .name = xstrdup("the measurement"),
+			   .modified = time(NULL),
+			   .is_pipe = true },
 		.events = events,
 		.features = features,
 		.decoder.events = events,

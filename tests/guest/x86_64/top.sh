@@ -8,8 +8,8 @@ start_top() {
 }
 
 stop_top() {
-	kill -TERM $top
-	wait $top || true
+	kill -TERM "$top"
+	wait "$top" || true
 }
 
 sum_of() { awk -v pattern="$1" '$1 ~ /%$/ && $0 ~ pattern { sum += $2 } END { print sum + 0 }' tables; }
