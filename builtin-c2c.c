@@ -224,6 +224,7 @@ static struct error *run_record(struct invocation *call)
 	bool software = false;
 	const struct option options[] = {
 		MEMORY_REQUEST_OPTIONS(&request),
+		OPTION_QUIET("say only what goes wrong"),
 		OPTION_FLAG(0, "software", &software,
 			    "infer accesses from a timer, even where hardware could sample them"),
 	};

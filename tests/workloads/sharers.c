@@ -19,22 +19,25 @@
 #define MOST_THREADS 8
 #define BATCH 2000
 #define MILLISECOND 1000000L
+#define SECOND (1000 * MILLISECOND)
+#define SHIFT (4 * MILLISECOND)
+#define CYCLE (12 * MILLISECOND)
 #define OWN_LINE __attribute__((aligned(128)))
 #define WORK __attribute__((noinline)) static void
 
 struct pair {
 	volatile long left, right;
-};
+} OWN_LINE;
 
-struct pair counters OWN_LINE;
+struct pair counters;
 struct {
 	volatile long left OWN_LINE, right OWN_LINE;
 } padded;
-volatile long slots[MOST_THREADS] OWN_LINE;
+volatile long slots[2 * MOST_THREADS] OWN_LINE;
 struct {
 	pthread_mutex_t lock;
 	volatile long guarded, limit;
-} account OWN_LINE;
+} OWN_LINE account;
 __thread volatile long own;
 struct pair *heap;
 /* The same memory at two addresses. */
@@ -189,7 +192,18 @@ static long now(void)
 	struct timespec time;
 
 	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000 * MILLISECOND + time.tv_nsec;
+	return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+/* Threads that wake at one moment, and have rested, run together even on a busy machine. */
+static long rest_if_due(long time)
+{
+	long next = time - time % CYCLE + CYCLE;
+
+	if (time % CYCLE < SHIFT)
+		return time;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){ next / SECOND, next % SECOND }, NULL);
+	return now();
 }
 
 /* Even threads take the first CPU that is allowed, and odd ones the second. */
@@ -219,17 +233,17 @@ static void lead(void)
 {
 	long start = now(), together = 0;
 
-	for (long last = start; !ran_together && last - start < 10000 * MILLISECOND;) {
+	for (long last = start; together < rounds * MILLISECOND && last - start < 10 * SECOND;) {
 		chosen->batch(0);
 
 		long time = now();
 
 		if (chosen->batch == hand_over ||
 		    (time - last < MILLISECOND && other_cpu_beat_since(last)))
-			together += time - last;
-		last = time;
-		ran_together = together >= rounds * MILLISECOND;
+			together += (time - last) * chosen->threads / 2;
+		last = rest_if_due(time);
 	}
+	ran_together = together >= rounds * MILLISECOND;
 	course->is_over = true;
 	sem_post(&turns[1]);
 }
@@ -246,6 +260,7 @@ static void *work(void *argument)
 	while (rounds > 0 && !course->is_over) {
 		chosen->batch(thread);
 		course->beats[thread].time = now();
+		rest_if_due(now());
 	}
 	return NULL;
 }

@@ -1,13 +1,19 @@
 #include "util/analysis/contention.h"
 
-/* Its tenant must touch a line again within this many periods, and a half. */
+/* Its tenant must touch a line again within this many periods. */
 #define RETURN_PERIODS 4
-/* One could be a misread instruction, unless a watchpoint caught the visitor. */
+/* One could be a misread instruction, but watching is so brief that it may catch no more. */
 #define LEAST_BOUNCES 2
 
 static bool is_watched(const struct sample *sample)
 {
 	return sample->event->attr.type == PERF_TYPE_BREAKPOINT;
+}
+
+/* How late a sample can be without its thread having left the CPU. */
+static u64 jitter(const struct contention *contention)
+{
+	return contention->period / 4;
 }
 
 static struct thread_run *run_of(struct contention *contention, s32 tid)
@@ -21,7 +27,7 @@ static void extend_run(struct contention *contention, const struct sample_id *id
 	struct thread_run *run = run_of(contention, id->tid);
 
 	if (run->cpu != id->cpu ||
-	    id->time - run->last > contention->period + contention->period / 4)
+	    id->time - run->last > contention->period + jitter(contention))
 		*run = (struct thread_run){ .cpu = id->cpu, .first = id->time };
 	run->last = id->time;
 }
@@ -50,52 +56,57 @@ static void count_sample(void *state, const struct sample *sample)
 	extend_run(contention, id);
 }
 
-/* Only the timer makes a tenant, since a watched store does not show that its thread kept running.
- */
-static void see_access(void *state, const struct resolved_sample *resolved,
-		       struct access_key *access)
+static void note_touch(struct tenancy *tenancy, const struct sample *sample, bool writes)
+{
+	tenancy->was_written |= writes;
+	tenancy->was_visited |= sample->id.tid != tenancy->tid && sample->id.cpu != tenancy->cpu;
+	tenancy->was_watched |= is_watched(sample);
+}
+
+/* A watchpoint sees every store, so its tenant must be back before it could have taken a break. */
+static void renew_tenancy(struct contention *contention, struct line_history *line, const struct sample *sample, bool writes)
+{
+	const struct sample_id *id = &sample->id;
+	struct tenancy *tenancy = is_watched(sample) ? &line->watched : &line->timed;
+	u64 term = (is_watched(sample) ? 0 : RETURN_PERIODS * contention->period) + jitter(contention);
+
+	if (tenancy->since && id->time - tenancy->since <= term) {
+		if (id->tid != tenancy->tid)
+			return;
+		if (tenancy->was_visited && tenancy->was_written && (is_watched(sample) || run_of(contention, id->tid)->first <= tenancy->since)) {
+			line->bounces++;
+			line->bounced_while_watched |= tenancy->was_watched;
+		}
+	}
+	*tenancy = (struct tenancy){ .tid = id->tid, .cpu = id->cpu, .since = id->time };
+	note_touch(tenancy, sample, writes);
+}
+
+static void see_access(void *state, const struct resolved_sample *resolved, struct access_key *access)
 {
 	struct contention *contention = state;
 	const struct sample *sample = resolved->sample;
-	struct tenancy *tenancy = vector_slot(&contention->tenancies, access->line);
-	bool is_recent = tenancy->since &&
-			 sample->id.time - tenancy->since <=
-				 RETURN_PERIODS * contention->period + contention->period / 2;
-	bool is_visitor = access->tid != tenancy->tid && access->cpu != tenancy->cpu;
+	struct line_history *line = vector_slot(&contention->lines, access->line);
 
 	if (is_watched(sample))
 		access->classes = BIT(MEMORY_RECORDS) | BIT(STORES_WATCHED);
 	else if (access->writes)
 		access->classes = (access->classes | BIT(STORES)) & ~BIT(LOADS_ORDINARY);
-	tenancy->was_written |= access->writes;
-	tenancy->was_visited |= is_visitor;
-	tenancy->saw_watched_visitor |= is_visitor && is_watched(sample);
-	if (is_watched(sample) || (is_recent && access->tid != tenancy->tid))
-		return;
-
-	bool bounced = is_recent && tenancy->was_visited && tenancy->was_written &&
-		       run_of(contention, access->tid)->first <= tenancy->since;
-
-	*tenancy = (struct tenancy){ .tid = access->tid,
-				     .cpu = access->cpu,
-				     .since = sample->id.time,
-				     .was_written = access->writes,
-				     .bounces = tenancy->bounces + bounced,
-				     .is_proven = tenancy->is_proven ||
-						  (bounced && tenancy->saw_watched_visitor) };
+	note_touch(&line->timed, sample, access->writes);
+	note_touch(&line->watched, sample, access->writes);
+	renew_tenancy(contention, line, sample, access->writes);
 }
 
-const struct tenancy *contention_of_line(const struct contention *contention,
-					 const struct cache_line *line)
+const struct line_history *contention_of_line(const struct contention *contention, const struct cache_line *line)
 {
-	return &contention->tenancies.items[line->accesses->key.line];
+	return &contention->lines.items[line->accesses->key.line];
 }
 
 static void judge_by_time(void *state, const struct sharing *sharing, struct cache_line *line)
 {
-	const struct tenancy *tenancy = contention_of_line(state, line);
+	const struct line_history *history = contention_of_line(state, line);
 
-	if (tenancy->bounces < LEAST_BOUNCES && !tenancy->is_proven)
+	if (history->bounces < LEAST_BOUNCES && !history->bounced_while_watched)
 		return;
 	line_for_each_access (access, line)
 		access->cost = access->key.classes & BIT(STORES_WATCHED) ? 0 : access->period;
@@ -111,7 +122,7 @@ struct sharing_method sharing_method_timing(struct contention *contention)
 
 void contention_release(struct contention *contention)
 {
-	vector_release(&contention->tenancies);
+	vector_release(&contention->lines);
 	intern_table_release(&contention->threads);
 	vector_release(&contention->runs);
 }

@@ -1,6 +1,6 @@
 /*
  * Which lines are contended, judged from timer samples and watched stores, and what they cost in
- * time. A line bounces when a thread touches it twice within a few periods of the timer, without
+ * time. A line bounces when a thread touches it twice in quick succession, without
  * leaving its CPU, while a thread on another CPU touches it in between, and one of them writes.
  * A line that is merely handed on does not come back so soon, or does so while its holder sleeps.
  */
@@ -15,10 +15,15 @@ struct tenancy {
 	u64 since;
 	bool was_written;
 	bool was_visited;
-	bool saw_watched_visitor;
-	/* Over all tenancies: how often it bounced, and whether a watched store ever made it. */
+	bool was_watched;
+};
+
+struct line_history {
+	/* Begun by a timer sample, and by a watched store. */
+	struct tenancy timed;
+	struct tenancy watched;
 	u32 bounces;
-	bool is_proven;
+	bool bounced_while_watched;
 };
 
 /* A thread's present run of samples, one period apart on one CPU. */
@@ -31,7 +36,7 @@ struct thread_run {
 /* Zeroed, it is ready. */
 struct contention {
 	/* By line. */
-	VECTOR(struct tenancy) tenancies;
+	VECTOR(struct line_history) lines;
 	struct intern_table threads;
 	VECTOR(struct thread_run) runs;
 	/* The timer's, in nanoseconds. */
@@ -52,6 +57,6 @@ struct contention {
 
 /* A line's cost is then the nanoseconds of its timer samples. */
 struct sharing_method sharing_method_timing(struct contention *contention);
-const struct tenancy *contention_of_line(const struct contention *contention,
+const struct line_history *contention_of_line(const struct contention *contention,
 					 const struct cache_line *line);
 void contention_release(struct contention *contention);

@@ -109,7 +109,7 @@ static u64 sampled_register(const struct sample *sample, u64 bit)
 }
 
 static enum finding infer(struct inference *inference, struct thread *thread,
-			  const struct sample *sample, struct access *access)
+			  const struct sample *sample, struct inferred_access *access)
 {
 	const struct calling_convention *convention = arch_host()->convention;
 	bool is_watched = sample->event->attr.type == PERF_TYPE_BREAKPOINT;
@@ -175,7 +175,7 @@ static void note_stall(struct inference *inference, struct thread *thread, u64 a
 }
 
 static void take_timed(struct inference *inference, struct thread *thread, enum finding finding,
-		       const struct access *access, struct sample *sample)
+		       const struct inferred_access *access, struct sample *sample)
 {
 	bool is_access = finding == FOUND_ACCESS || finding == FOUND_THREAD_LOCAL;
 	bool may_be_shared = finding == FOUND_ACCESS && access->operand->reads &&
@@ -194,7 +194,7 @@ static void take_timed(struct inference *inference, struct thread *thread, enum 
 }
 
 /* The kernel gives only the watched word, and that stands where the instruction tells no more. */
-static void take_watched(struct inference *inference, const struct access *access,
+static void take_watched(struct inference *inference, const struct inferred_access *access,
 			 struct sample *sample)
 {
 	u64 word = sample->address;
@@ -223,7 +223,7 @@ static struct words move_leaf(u64_vector *moved, struct words chain, u64 from, u
 void inference_store(struct inference *inference, struct thread *thread, const struct sample *taken,
 		     struct sample *stored, struct output *out)
 {
-	struct access access = { 0 };
+	struct inferred_access access = { 0 };
 	enum finding finding = infer(inference, thread, taken, &access);
 
 	if (stored->event->watchpoints)

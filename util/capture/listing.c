@@ -51,7 +51,7 @@ static bool may_have_jumped(u32 arrivals, u64 flags)
 
 /* `registers` are as they were before the instruction, but for those in `lost`. */
 static enum finding locate(const struct memory_operand *operand, const u64 *registers, u64 lost,
-			   struct access *access)
+			   struct inferred_access *access)
 {
 	access->operand = operand;
 	if (operand->is_thread_local)
@@ -63,7 +63,7 @@ static enum finding locate(const struct memory_operand *operand, const u64 *regi
 }
 
 enum finding listing_infer(const listing *function, const struct listed_instruction *next,
-			   struct stop stop, struct access *access)
+			   struct stop stop, struct inferred_access *access)
 {
 	if (!next)
 		return FOUND_NO_CODE;

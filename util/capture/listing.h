@@ -47,7 +47,7 @@ struct stop {
 	bool is_early;
 };
 
-struct access {
+struct inferred_access {
 	/* The instruction and its operand, for the first two findings and for FOUND_OVERWRITTEN. */
 	u64 ip;
 	const struct memory_operand *operand;
@@ -57,4 +57,4 @@ struct access {
 
 /* The access that goes with a stop at `next`, which is NULL or in `function`. */
 enum finding listing_infer(const listing *function, const struct listed_instruction *next,
-			   struct stop stop, struct access *access);
+			   struct stop stop, struct inferred_access *access);
