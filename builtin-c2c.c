@@ -1,7 +1,10 @@
+#include <unistd.h>
+
 #include "ui/command.h"
 #include "ui/stdio/sharing.h"
 #include "ui/tui/sharing-view.h"
 #include "util/analysis/contention.h"
+#include "util/capture/refusal.h"
 #include "util/event/memory-events.h"
 
 #define RECORD_USAGE "perf c2c record [<options>] [<record options>] [--] [<command>]"
@@ -234,7 +237,9 @@ static struct error *run_record(struct invocation *call)
 		TRY(software_preset(&request, software, &preset));
 	} else {
 		TRY(memory_events_preset(&request, &preset));
-		string_list_add(&preset, "--phys-data");
+		/* They tell the data's node, but the kernel gives them only to the privileged. */
+		if (!geteuid() || paranoid_level() < 2)
+			string_list_add(&preset, "--phys-data");
 	}
 	return record_with_preset(call, &preset, &passed);
 }

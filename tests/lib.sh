@@ -71,6 +71,19 @@ build_workload() {
 	cc -O2 -g -pthread -D_GNU_SOURCE -o "$name" "$ROOT/tests/workloads/$name.c" "$@"
 }
 
+# A PMU with the type of the software events, whose "loads" and "stores" are page faults.
+make_memory_pmu() {
+	local pmu=sys/bus/event_source/devices/cpu
+	mkdir -p $pmu/{events,format}
+	echo 1 >$pmu/type
+	echo config:0-7 >$pmu/format/event
+	echo config1:0-15 >$pmu/format/ldlat
+	echo event=2 >$pmu/events/mem-loads
+	echo event=5 >$pmu/events/mem-stores
+	ln -s /sys/devices sys/devices
+	export SYSFS_PATH=$PWD/sys
+}
+
 # wait_until COMMAND...
 wait_until() {
 	local tries

@@ -79,12 +79,12 @@ test_stats_end_before_the_tables() {
 test_several_nodes_read_as_in_upstream() {
 	need_upstream
 	two_nodes
-	for flags in '' '-d lcl' '-d rmt' '-d peer' -N -NN '-c pid,iaddr' '-c dso' --no-source; do
+	for flags in '' '-d lcl' '-d rmt' '-d peer' -N -NN '-c pid,iaddr' '-c dso'; do
 		# shellcheck disable=SC2086
-		report $flags
+		report --no-source $flags
 		upstreams_sections <out >ours
 		# shellcheck disable=SC2086
-		upstream c2c report --stdio $flags 2>/dev/null | upstreams_sections >theirs
+		upstream c2c report --stdio --no-source $flags 2>/dev/null | upstreams_sections >theirs
 		assert_same_files theirs ours
 	done
 }
@@ -289,4 +289,34 @@ test_the_page_has_the_options_of_both_actions() {
 			assert_matches "$ROOT/Documentation/perf-c2c.md" "^- .*\`$option\`"
 		done
 	done
+}
+
+test_record_samples_the_hardwares_events_and_passes_the_rest_on() {
+	need_perf_events
+	make_memory_pmu
+	perf c2c record -o out.data -l 50 -g -u -- --delay 1 true
+	perf evlist -v -i out.data >events
+	assert_matches events '^cpu/mem-loads,ldlat=50/P.*ADDR.*CALLCHAIN.*CPU.*DATA_SRC.*exclude_kernel: 1'
+	assert_matches events 'mmap_data: 1'
+	assert_matches events '^cpu/mem-stores/P'
+}
+
+test_cpp_atomics_are_named_whole_at_their_callers_lines() {
+	need_program c++
+	[[ $(uname -m) == x86_64 ]] || skip "its instructions are those of x86-64"
+	cat >program.cc <<-EOF
+		#include <atomic>
+		namespace app { struct Empty {}; struct Base { std::atomic<long> hits; };
+		struct alignas(64) Stats : Empty, Base { std::atomic<long> misses; } stats; }
+		extern "C" void miss(app::Stats *to) { to->misses++; }
+		int main() {}
+	EOF
+	c++ -O2 -g -no-pie -fcf-protection=none -o program program.cc
+	{
+		echo "map 10 0x400000 0x10000 0 code $PWD/program"
+		nm -C program | awk '{ print "at", $3, "0x" $1 }'
+	} >layout
+	report_on 'locked-hitm 11 miss app::stats' 'locked-hitm 12 miss app::stats 8'
+	assert_matches out ': false sharing of app::stats.hits and app::stats.misses$'
+	assert_matches out 'written by 12 \(program\) at program.cc:4 in miss$'
 }

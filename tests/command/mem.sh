@@ -62,22 +62,9 @@ test_a_recording_of_pebs_gives_the_known_figures() {
 	assert_matches rows '^ +0.32% +47 +32 +L1 hit .* 0x0000643765f2a2b0 +problem1.out +None +L1 or L2 hit +Yes +N/A +0 *$'
 }
 
-# A PMU with the type of the software events, whose "loads" and "stores" are page faults.
-make_pmu() {
-	local pmu=sys/bus/event_source/devices/cpu
-	mkdir -p $pmu/{events,format}
-	echo 1 >$pmu/type
-	echo config:0-7 >$pmu/format/event
-	echo config1:0-15 >$pmu/format/ldlat
-	echo event=2 >$pmu/events/mem-loads
-	echo event=5 >$pmu/events/mem-stores
-	ln -s /sys/devices sys/devices
-	export SYSFS_PATH=$PWD/sys
-}
-
 test_record_takes_its_own_options_from_among_those_of_record() {
 	need_perf_events
-	make_pmu
+	make_memory_pmu
 	perf mem record -o out.data -l 50 -c 1 -u -- true -l
 	perf evlist -v -i out.data >events
 	assert_matches events '^cpu/mem-loads,ldlat=50/P.*ADDR.*CPU.*DATA_SRC.*WEIGHT.*exclude_kernel: 1.*mmap_data: 1.*0x32'

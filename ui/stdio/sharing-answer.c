@@ -176,16 +176,13 @@ static void print_picture(const struct answer *answer)
 		output_printf(out, "  and %zu more threads\n", tids.count - MAX_THREADS_DRAWN);
 }
 
-static void print_code(struct output *out, struct frame frame)
+static void print_code(struct output *out, struct frame frame, struct source_frame source)
 {
 	struct site site = { frame.object, frame_symbol(&frame), .position = frame.position };
-	struct source_line line = { 0 };
 
-	if (frame.object)
-		line = object_find_line(frame.object, frame.position);
-	site_print_at_line(out, &site, line, false);
-	if (line.file && site.symbol)
-		output_printf(out, " in %s", site_name(&site));
+	site_print_at_line(out, &site, source.line, false);
+	if (source.line.file && source.function)
+		output_printf(out, " in %s", symbol_name(frame.object, source.function));
 }
 
 static void print_use(const struct answer *answer, const struct part_use *use)
@@ -194,7 +191,7 @@ static void print_use(const struct answer *answer, const struct part_use *use)
 
 	output_printf(&text, "      %s by %d (%s) at ", use->writes ? "written" : "read", use->tid,
 		      machine_string(answer->machine, use->comm));
-	print_code(&text, frame_at(machine_stacks(answer->machine), use->frame));
+	print_code(&text, frame_at(machine_stacks(answer->machine), use->frame), use->source);
 	escape_terminal(answer->out, output_text(&text));
 	output_char(answer->out, '\n');
 }

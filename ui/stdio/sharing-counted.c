@@ -92,7 +92,8 @@ static void print_figures(struct output *out, const struct memory_counts *counts
 
 static void print_statistics(struct output *out, const struct sharing_report *report)
 {
-	const struct memory_counts *all = &report->rows->sharing->counts;
+	const struct sharing *sharing = report->rows->sharing;
+	const struct memory_counts *all = &sharing->counts;
 
 	sharing_print_title(out, "            Trace Event Information");
 	print_figures(out, all, load_statistics, ARRAY_SIZE(load_statistics));
@@ -103,8 +104,9 @@ static void print_statistics(struct output *out, const struct sharing_report *re
 	print_figures(out, all, store_statistics, ARRAY_SIZE(store_statistics));
 	output_char(out, '\n');
 	sharing_print_title(out, "    Global Shared Cache Line Event Information");
-	sharing_print_figure(out, "Total Shared Cache Lines", report->rows->lines.count);
-	print_figures(out, &report->rows->counts, shared_statistics, ARRAY_SIZE(shared_statistics));
+	sharing_print_figure(out, "Total Shared Cache Lines", sharing->shared_lines);
+	print_figures(out, &sharing->shared_counts, shared_statistics,
+		      ARRAY_SIZE(shared_statistics));
 }
 
 #define COLUMN(heading_, joins_, title_, width_, print_, count_)                                \

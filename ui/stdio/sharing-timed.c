@@ -41,7 +41,7 @@ static void print_statistics(struct output *out, const struct sharing_report *re
 	sharing_print_title(out, "    Global Shared Cache Line Event Information");
 	sharing_print_figure(out, "Total Shared Cache Lines", report->rows->lines.count);
 	sharing_print_figure(out, "Locked Access on shared lines",
-			     report->rows->counts.samples[MEMORY_LOCKED]);
+			     report->rows->sharing->shared_counts.samples[MEMORY_LOCKED]);
 	sharing_print_figure(out, "Time on shared lines (ms)", cost / NSEC_PER_MSEC);
 	if (!report->rows->lines.count && all->in_parallel < all->ticks / 4)
 		output_string(out, "  Threads seldom ran side by side. If they should, record on a "

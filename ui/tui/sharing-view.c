@@ -105,7 +105,8 @@ static void draw_line(struct view *view, size_t index, struct pen *pen)
 		   line->whole.chains.chains.count ? fold : " ", index_of(browser, line),
 		   line->line->address);
 	pen_printf(pen, style_of_percent(share), "%6.2f%%", share);
-	pen_printf(pen, STYLE_PLAIN, " %7llu  %s", line->total.samples, output_text(&verdict));
+	pen_printf(pen, STYLE_PLAIN, " %7llu  %s", line->whole.counts.samples[MEMORY_RECORDS],
+		   output_text(&verdict));
 }
 
 static void draw_answer(struct view *view, int top, int height)

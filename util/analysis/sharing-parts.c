@@ -196,6 +196,24 @@ static void choose_frames(struct builder *builder)
 	}
 }
 
+static bool is_library_source(const char *file)
+{
+	return file && (strstr(file, "/usr/include/") || strstr(file, "/include/c++/") ||
+			text_after(file, "/usr/lib/") || text_after(file, "/rustc/"));
+}
+
+static struct source_frame find_source(struct machine *machine, frame_id id)
+{
+	struct frame frame = frame_at(machine_stacks(machine), id);
+	AUTO_VECTOR source_frames frames = { 0 };
+
+	object_find_frames(frame.object, frame.position, SOURCE_INLINES | SOURCE_LINES, &frames);
+	vector_for_each (source, &frames)
+		if (!is_library_source(source->line.file))
+			return *source;
+	return frames.items[0];
+}
+
 static int compare_parts(const void *left, const void *right)
 {
 	const struct line_part *a = left, *b = right;
@@ -243,7 +261,10 @@ void verdict_init(struct verdict *verdict, const struct sharing *sharing,
 			add_access(&builder, access);
 	choose_frames(&builder);
 	vector_sort(&verdict->parts, compare_parts);
-	vector_for_each (part, &verdict->parts)
+	vector_for_each (part, &verdict->parts) {
 		vector_sort(&part->uses, compare_uses);
+		vector_for_each (use, &part->uses)
+			use->source = find_source(sharing->session->machine, use->frame);
+	}
 	verdict_decide(verdict);
 }

@@ -69,12 +69,14 @@ static void add_to_node(const struct sharing_rows *rows, struct sharing_row *row
 static void add_chain(struct sharing_row *row, const struct sharing_rows *rows)
 {
 	const struct path *path = vector_last(&rows->paths.paths);
+	struct chain_part part = { .path = rows->paths.paths.count - 1 };
 
-	if (path->depth)
-		vector_push(&row->chains.chains,
-			    (struct chain_part){ rows->paths.paths.count - 1,
-						 rows->chain_options.callers_first ? path->depth - 1
-										   : 0 });
+	if (!path->depth)
+		return;
+	if (rows->chain_options.callers_first)
+		part.start = path->depth - 1;
+	vector_push(&row->chains.chains, part);
+	row->chains.figures[0][FIGURE_WEIGHT] += path->tally.period;
 }
 
 static void add_to_row(const struct sharing_rows *rows, struct sharing_row *row,
@@ -86,7 +88,6 @@ static void add_to_row(const struct sharing_rows *rows, struct sharing_row *row,
 	}
 	memory_counts_add(&row->counts, access->key.classes, access->samples, access->latency);
 	row->cost += access->cost;
-	row->chains.figures[0][FIGURE_CHILDREN] += access->samples;
 	if (access->key.cpu != NOT_RECORDED)
 		id_set_add(&row->cpus, access->key.cpu);
 	id_set_add(&row->threads, access->key.tid);
@@ -165,14 +166,13 @@ static void row_release(struct sharing_row *row)
 	free(row->chains.figures);
 }
 
-/* Loads that hit their own core's cache are in the line's totals, but have no row. */
+/* Loads of no cost are in the line's totals, but have no row. */
 static void drop_idle_rows(struct hot_line *hot)
 {
 	size_t kept = 0;
 
 	vector_for_each (row, &hot->rows) {
-		if (row->cost ||
-		    row->counts.samples[MEMORY_RECORDS] > row->counts.samples[LOADS_ORDINARY])
+		if (row->cost || row->counts.samples[STORES])
 			hot->rows.items[kept++] = *row;
 		else
 			row_release(row);
@@ -198,11 +198,9 @@ static void make_rows(struct sharing_rows *rows, struct hot_line *hot)
 		add_path(rows, access);
 		add_to_row(rows, row, access);
 		add_to_row(rows, &hot->whole, access);
-		memory_counts_add(&rows->counts, access->key.classes, access->samples,
-				  access->latency);
-		tally_add(&hot->total, vector_last(&rows->paths.paths)->tally);
 	}
 	hot->whole.physical_addresses = hot->line->physical_changes;
+	hot->total.period = hot->total.samples = row_weight(&hot->whole.chains);
 	drop_idle_rows(hot);
 	vector_sort(&hot->rows, compare_rows);
 }

@@ -56,6 +56,7 @@ struct hot_line {
 	struct verdict verdict;
 	/* It has no rows of its own; it makes the line the whole that chains are shares of. */
 	struct histogram histogram;
+	/* The samples that have chains. */
 	struct tally total;
 };
 
@@ -64,8 +65,6 @@ struct sharing_rows {
 	const struct sharing *sharing;
 	const struct sharing_row_options *options;
 	VECTOR(struct hot_line) lines;
-	/* Of those lines. */
-	struct memory_counts counts;
 
 	/* By node. */
 	VECTOR(struct id_set) node_cpus;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/analysis/sharing.h"
+#include "util/symbol/source.h"
 
 /* What one thread does to one part. */
 struct part_use {
@@ -18,6 +19,8 @@ struct part_use {
 	u64 samples;
 	/* The instruction with most samples; one that writes, if any does. */
 	frame_id frame;
+	/* Where that is: in the innermost of its inlined functions that is no library's. */
+	struct source_frame source;
 	/* The index of its thread among the verdict's. */
 	u32 thread;
 };

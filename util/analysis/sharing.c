@@ -124,6 +124,20 @@ static int compare_by_cost(const void *left, const void *right)
 	return COMPARE(b->cost, a->cost) ?: COMPARE(a->address, b->address) ?: COMPARE(a, b);
 }
 
+static void count_if_shared(struct sharing *sharing, const struct cache_line *line)
+{
+	u64 classes = 0;
+
+	line_for_each_access (access, line)
+		classes |= access->key.classes;
+	if (!line->cost && !(classes & (BIT(LOADS_HITM) | BIT(LOADS_PEER))))
+		return;
+	sharing->shared_lines++;
+	line_for_each_access (access, line)
+		memory_counts_add(&sharing->shared_counts, access->key.classes, access->samples,
+				  access->latency);
+}
+
 static void judge_lines(struct sharing *sharing)
 {
 	vector_sort(&sharing->accesses, compare_by_line);
@@ -140,6 +154,7 @@ static void judge_lines(struct sharing *sharing)
 		if (line->cost)
 			vector_push(&sharing->contended, line);
 		sharing->cost += line->cost;
+		count_if_shared(sharing, line);
 	}
 	vector_sort(&sharing->contended, compare_by_cost);
 }

@@ -106,6 +106,9 @@ struct sharing {
 	u64 cost;
 	/* Of all samples. */
 	struct memory_counts counts;
+	/* Of the lines that have a cost, or a load of any kind from another core. */
+	struct memory_counts shared_counts;
+	u64 shared_lines;
 
 	struct intern_table line_identities;
 	struct intern_table access_keys;
