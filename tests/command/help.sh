@@ -10,12 +10,20 @@ documented_options() {
 		sed -nE 's/^- (`-[^`]*`([^`:]*`-[^`]*`)*).*/\1/p' | options_in
 }
 
+# The answers to a flag of a command, and of each subcommand that is not just another command.
+answers_to() {
+	perf "$2" "$1"
+	for name in $(perf "$2" -h | sed -nE '/^ Subcommands/,$ s/^ {4}([a-z]+) .*/\1/p'); do
+		if [[ $(perf "$2" "$name" -h) == *"Usage: perf $2 "* ]]; then perf "$2" "$name" "$1"; fi
+	done
+}
+
 test_each_page_has_the_options_of_its_command_and_no_others() {
 	for command in $(perf --list-cmds); do
-		perf "$command" -h | sed -nE 's/^( {4}-[^ -](, --[^ ]+)?| {8}--[^ ]+).*/\1/p' | options_in >usage
+		answers_to -h "$command" | sed -nE 's/^( {4}-[^ -](, --[^ ]+)?| {8}--[^ ]+).*/\1/p' | options_in >usage
 		documented_options "perf-$command" >page
 		# A second spelling is hidden from -h, and the page may give it.
-		perf "$command" --list-opts | options_in | sort -u - usage >accepted
+		answers_to --list-opts "$command" | options_in | sort -u - usage >accepted
 		comm -23 usage page | sed "s/^/perf-$command.md lacks /"
 		comm -13 accepted page | sed "s/^/perf $command lacks /"
 	done >differences
