@@ -6,6 +6,7 @@
 
 #include "ui/command.h"
 #include "util/base/suggest.h"
+#include "util/symbol/shrinking.h"
 
 #define EXIT_USAGE 129
 
@@ -226,6 +227,7 @@ int main(int argc, char **argv)
 	};
 
 	occupy_closed_descriptors();
+	survive_shrinking_files();
 	for (int i = 0; i < argc; i++)
 		string_list_add(&command_line, argv[i]);
 	return conclude(&call, &global, dispatch(&call, &config, &global));

@@ -15,7 +15,7 @@
 /* How long after an Escape the rest of a key's sequence may come. */
 #define SEQUENCE_WAIT_MS 25
 
-static const int fatal_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGSEGV, SIGBUS };
+static const int fatal_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGSEGV };
 
 /* Signal handlers read it, so all that they need is made ready beforehand. */
 static struct {
