@@ -29,6 +29,36 @@ test_a_dump_needs_no_monotonic_clock() {
 	assert_named_by_time
 }
 
+test_a_forked_child_has_all_that_was_compiled_before() {
+	record_jit '-k mono' unwinding fork
+	assert_stacks under_second "second $CALLERS"
+}
+
+# attach_to_jitter CHOICE...: records it until it has been sampled in its leaf.
+attach_to_jitter() {
+	need_perf_events
+	[[ $(uname -m) == x86_64 ]] || skip "the workload compiles for x86-64"
+	build_workload jitter
+	./jitter repeat "$@" >said &
+	wait_until grep -q ready said
+	wait_until catches_leaf $!
+}
+
+catches_leaf() {
+	perf record -e cpu-clock:u -g -p "$1" sleep 0.2 2>recorded &&
+		(($(perf script -G -F ip,sym | grep -c under_second) >= 10))
+}
+
+test_a_process_that_already_runs_is_named_and_unwound_by_its_dump() {
+	attach_to_jitter unwinding
+	assert_stacks under_second "second $CALLERS"
+}
+
+test_a_dump_that_is_still_buffered_is_named_as_the_cause() {
+	attach_to_jitter buffered
+	assert_matches recorded 'report once it has exited'
+}
+
 test_protecting_pages_again_hides_no_function() {
 	record_jit '-k mono' reprotect
 	assert_named_by_time

@@ -1,13 +1,15 @@
 /*
  * A JIT compiler for x86-64. It makes "first" and then "second" at one address, and moves "second";
  * each calls a leaf of its own. Its arguments are any of: unwinding (the code spoils the frame
- * pointer, and the dump says how to unwind it), buffered, reprotect, map, linger.
+ * pointer, and the dump says how to unwind it), buffered, reprotect, map, linger, fork (a child
+ * runs "second"), repeat (it goes on running "second", once it has said "ready").
  */
 #include <elf.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -141,7 +143,17 @@ int main(int argc, char **argv)
 	compile(page, "first", 1);
 	enter(page, page, under_first);
 	compile(page, "second", 2);
+	if (chosen("fork") && !fflush(dump) && fork())
+		return wait(NULL) < 0;
 	enter(page, page, under_second);
+	if (chosen("fork"))
+		return 0;
+	if (chosen("repeat")) {
+		puts("ready");
+		fflush(stdout);
+		for (;;)
+			enter(page, page, under_second);
+	}
 	move(page, page + 1024, 2);
 	enter(page, page + 1024, under_moved);
 	if (chosen("map")) {

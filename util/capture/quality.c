@@ -155,8 +155,13 @@ static struct cause find_main_cause(const struct quality *quality, const struct 
 	return main;
 }
 
-static void advise_on_names(struct output *out, const struct object *object)
+static void advise_on_names(struct output *out, struct object *object)
 {
+	if (object->kind == OBJECT_JIT && jit_map_is_optional(object)) {
+		output_string(out, "the runtime has not written all of its jitdump; report once it "
+				   "has exited");
+		return;
+	}
 	if (object->kind == OBJECT_JIT) {
 		output_string(out, "JIT code has no names; run it with node --perf-prof, "
 				   "java -XX:+DumpPerfMapAtExit or the like");

@@ -105,6 +105,22 @@ static void note_jit_dump(struct machine *machine, const struct record *record)
 			machine->files.objects, record);
 }
 
+/* The child gets the code that was compiled by now, and not just by its parent's last sample. */
+static void apply_fork(struct machine *machine, const struct record *record)
+{
+	const struct task_record *task = &record->task;
+	bool inherits = !(record->misc & PERF_RECORD_MISC_FORK_EXEC);
+
+	if (inherits && task->pid != task->parent_pid) {
+		struct process *parent =
+			machine_thread(machine, task->parent_pid, task->parent_tid)->process;
+
+		jit_code_catch_up(&parent->jit, false);
+		machine_advance(machine, parent, record->id.time);
+	}
+	thread_table_fork(&machine->threads, task, inherits);
+}
+
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *record)
 {
 	/* Under kptr_restrict the recorder saw only zeroes. */
@@ -132,8 +148,7 @@ void machine_apply(struct machine *machine, const struct record *record)
 		thread_table_rename(&machine->threads, &record->comm);
 		break;
 	case PERF_RECORD_FORK:
-		thread_table_fork(&machine->threads, &record->task,
-				  !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
+		apply_fork(machine, record);
 		break;
 	case PERF_RECORD_EXIT:
 		thread_table_exit(&machine->threads, &record->task);
