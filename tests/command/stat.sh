@@ -65,6 +65,11 @@ test_rows_come_in_the_order_asked_duplicates_too() {
 	assert_equal "$(field 1 1)" "$(field 4 1)"
 }
 
+test_a_clock_of_perfs_own_keeps_its_place_within_braces() {
+	count -e '{duration_time,faults:u,user_time,task-clock:u,system_time}' true
+	assert_equal "$(cut -d, -f3 counts | xargs)" 'duration_time faults:u user_time task-clock:u system_time'
+}
+
 test_the_default_events_come_with_figures() {
 	need_perf_events
 	run perf stat true

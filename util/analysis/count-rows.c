@@ -100,11 +100,11 @@ static bool is_confined(const struct count_table *table, const struct event *eve
 	       (counter->cpu != ANY_CPU || (cpus && cpus < table->online_cpus));
 }
 
-/* Adds to the last range, which stays sorted. */
+/* Adds to the event's range, which is the last in the table and stays sorted. */
 static void ensure_row(struct count_table *table, const struct open_event *open,
 		       const struct counter *counter)
 {
-	struct row_range *range = vector_last(&table->ranges);
+	struct row_range *range = &table->ranges.items[open->event->index];
 	struct bin bin = table->aggregation->bin_of(counter);
 
 	if (range->count && count_table_find(table, open->event->index, bin.key))
@@ -141,6 +141,19 @@ static bool is_shown(const struct open_event *open, struct count_options options
 	       (quantity != FRONTEND_STALLS && quantity != BACKEND_STALLS);
 }
 
+static void add_event(struct count_table *table, const struct scope *scope,
+		      const struct open_event *open, struct count_options options)
+{
+	u32 first_box = find_first_box(table, open);
+	struct row_range *range = vector_slot(&table->ranges, open->event->index);
+
+	range->first = table->rows.count;
+	if (first_box != open->event->index)
+		*range = table->ranges.items[first_box];
+	else if (is_shown(open, options))
+		add_rows(table, scope, open);
+}
+
 void count_table_init(struct count_table *table, const struct counter_set *set,
 		      struct count_options options)
 {
@@ -151,13 +164,11 @@ void count_table_init(struct count_table *table, const struct counter_set *set,
 		.online_cpus = set->scope->online_cpus.count,
 	};
 	vector_for_each (open, &set->events) {
-		u32 first_box = find_first_box(table, open);
-
-		vector_push(&table->ranges, (struct row_range){ .first = table->rows.count });
-		if (first_box != open->event->index)
-			*vector_last(&table->ranges) = table->ranges.items[first_box];
-		else if (is_shown(open, options))
-			add_rows(table, set->scope, open);
+		vector_for_each (later, &set->events)
+			if (later > open && later - open == later->event->displacement)
+				add_event(table, set->scope, later, options);
+		if (!open->event->displacement)
+			add_event(table, set->scope, open, options);
 	}
 }
 

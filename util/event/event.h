@@ -41,6 +41,9 @@ struct event {
 	u32 watchpoints;
 
 	enum tool_event tool;
+	/* A tool event follows the group that it was named in, but shows this many places earlier.
+	 */
+	u32 displacement;
 	/*
 	 * The PMU in sysfs, and the only CPUs that it may be opened on, if it names any. A name
 	 * that fits several uncore PMUs gives an event on each, all of that name, whose counts add

@@ -68,6 +68,14 @@ static void move_subgroup(struct event_list *list, const struct members *members
 	}
 }
 
+static u32 displacement_of(const struct members *members, struct event *const *tool)
+{
+	for (struct event *const *next = tool; next <= vector_last(&members->events); next++)
+		if (!(*next)->tool)
+			return (*tool)->index - (*next)->index;
+	return 0;
+}
+
 static void move_members(struct event_list *list, struct members *members,
 			 const struct group_syntax *group)
 {
@@ -75,8 +83,10 @@ static void move_members(struct event_list *list, struct members *members,
 		move_subgroup(list, members, subgroup, group);
 	/* A tool event has no descriptor for a group to hold, so it follows on its own. */
 	vector_for_each (event, &members->events) {
-		if ((*event)->tool)
+		if ((*event)->tool) {
 			event_list_adopt(list, *event);
+			(*event)->displacement = displacement_of(members, event);
+		}
 	}
 	members->events.count = 0;
 }
