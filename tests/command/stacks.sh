@@ -225,3 +225,14 @@ test_an_ordinary_user_gets_whole_stacks() {
 	chown 0 perf.data
 	assert_stacks leaf "loop descend main$START"
 }
+
+test_a_thread_name_with_spaces_and_digits_stays_whole() {
+	# shellcheck disable=SC2016
+	record_stacks -g bash -c 'printf "Worker 1 x" >/proc/self/comm; while ((i++ < 30000)); do :; done'
+	perf script >samples
+	assert_matches samples '^Worker 1 x +[0-9]+ +[0-9.]+: '
+	perf report --stdio -g none -s comm,pid >table
+	assert_matches table ' Worker 1 x +[0-9]+:Worker 1 x *$'
+	perf report --stdio -g none --no-children -s comm -t , -c 'Worker 1 x' -n >separated
+	assert_matches separated '^ *[0-9.]+% *, *[0-9]+'
+}
