@@ -76,6 +76,19 @@ test_a_signal_handler_has_the_interrupted_callers() {
 	assert_stacks leaf "loop on_signal [^ ]+ [^ ]*kill signalled main$START"
 }
 
+# The recorder copies a 32-bit vDSO out of the process, which must still be there.
+record_signal_with_vdso() {
+	record_stacks -g ./unwinding signal && perf buildid-list | grep vdso32
+}
+
+test_both_kinds_of_32_bit_signal_frame_unwind() {
+	for flags in 0 SA_SIGINFO; do
+		check_build -m32 -DSIGNAL_FLAGS=$flags
+		wait_until record_signal_with_vdso
+		assert_stacks leaf "loop on_signal [^ ]*(sigreturn|restore)[^ ]*( [^ ]+){1,3} signalled main$START"
+	done
+}
+
 test_a_realigned_stack_unwinds() {
 	build_workload unwinding
 	record_stacks -g ./unwinding realigned 100

@@ -62,6 +62,10 @@ REAL_FRAME void realigned(long size)
 	counter++;
 }
 
+#ifndef SIGNAL_FLAGS
+#define SIGNAL_FLAGS 0
+#endif
+
 REAL_FRAME void on_signal(int number)
 {
 	loop();
@@ -70,7 +74,8 @@ REAL_FRAME void on_signal(int number)
 
 REAL_FRAME void signalled(void)
 {
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SIGNAL_FLAGS },
+		  NULL);
 	kill(getpid(), SIGUSR1);
 	counter++;
 }

@@ -181,7 +181,8 @@ static void advise_on_object(struct output *out, enum flaw flaw, struct object *
 {
 	if (!object)
 		output_string(out, "code ran where no mapping is known");
-	else if (object->kind == OBJECT_FILE && !object_files_of(object)->binary)
+	else if ((object->kind == OBJECT_FILE || object->kind == OBJECT_VDSO) &&
+		 !object_files_of(object)->binary)
 		output_printf(out, "%s could not be opened", object->path);
 	else if (flaw == FLAW_NO_NAME)
 		advise_on_names(out, object);

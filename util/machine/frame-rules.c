@@ -91,7 +91,9 @@ static const struct frame_rule *choose_by_custom(const struct customs *customs,
 		.is_return = frame->is_return,
 	};
 
-	if (address - binary->header.e_entry < ENTRY_CODE_SIZE &&
+	/* The entry of i386's vDSO is its way into the kernel, and starts nothing. */
+	if (frame->object->kind != OBJECT_VDSO &&
+	    address - binary->header.e_entry < ENTRY_CODE_SIZE &&
 	    (frame->is_return || address == binary->header.e_entry))
 		return &customs->outermost;
 	if (!frame->is_return && is_in_plt(binary, address))
@@ -138,12 +140,12 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struc
 
 	if (!binary || !elf_file_address_of(binary, frame->position - frame->is_return, &address))
 		return &customs->unknown;
-	if (customs_is_signal_return(customs, code_at(binary, frame->position)))
-		return &customs->signal_return;
 
 	const struct frame_rule *rule =
-		cfi_find_rule(cfi->eh_frame, address, convention, &rules->arena);
+		customs_find_signal_return(customs, code_at(binary, frame->position));
 
+	if (!rule)
+		rule = cfi_find_rule(cfi->eh_frame, address, convention, &rules->arena);
 	if (rule)
 		return rule;
 	/* This unpacks all of a file's DWARF, so it waits until it is needed. */

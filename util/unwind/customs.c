@@ -5,6 +5,11 @@
 /* From the stack pointer to the saved x0 in arm64's signal frame: siginfo, then most of ucontext.
  */
 #define ARM64_SIGNAL_REGISTERS 312
+/* The same to i386's sigcontext, without and with SA_SIGINFO; and from there to eax and eip. */
+#define I386_SIGNAL_CONTEXT 4
+#define I386_SIGINFO_CONTEXT 160
+#define I386_SAVED_AX 44
+#define I386_SAVED_IP 56
 #define X86_RET 0xc3
 #define LONGEST_LOOK_AHEAD 256
 
@@ -31,19 +36,30 @@ static struct frame_rule saved_below(const struct calling_convention *convention
 	};
 }
 
-static struct frame_rule signal_return(const struct calling_convention *convention,
+/* i386 saves its registers in the reverse of DWARF's order. */
+static s32 place_in_signal_frame(const struct calling_convention *convention, u8 number)
+{
+	if (convention->link_register)
+		return number * convention->word_size;
+	return number == convention->program_counter
+		       ? I386_SAVED_IP
+		       : I386_SAVED_AX - number * convention->word_size;
+}
+
+static struct frame_rule signal_return(const struct calling_convention *convention, s32 distance,
 				       struct arena *arena)
 {
 	u8 count = convention->program_counter + 1;
 	struct register_rule *saved = arena_alloc(arena, count * sizeof(*saved));
 
 	for (u8 number = 0; number < count; number++)
-		saved[number] =
-			(struct register_rule){ .number = number, .offset = number * sizeof(u64) };
+		saved[number] = (struct register_rule){
+			.number = number, .offset = place_in_signal_frame(convention, number)
+		};
 	return (struct frame_rule){
 		.kind = RULE_STEP,
 		.base_register = convention->stack_pointer,
-		.base_offset = ARM64_SIGNAL_REGISTERS,
+		.base_offset = distance,
 		.return_register = convention->program_counter,
 		.register_count = count,
 		.registers = saved,
@@ -68,7 +84,11 @@ void customs_init(struct customs *customs, const struct calling_convention *conv
 		.after_push = saved_below(convention, convention->stack_pointer, 2, arena),
 		.with_frame_record = record,
 		.in_terminated_chain = record,
-		.signal_return = signal_return(convention, arena),
+		.signal_return = signal_return(convention,
+					       convention->link_register ? ARM64_SIGNAL_REGISTERS
+									 : I386_SIGINFO_CONTEXT,
+					       arena),
+		.old_signal_return = signal_return(convention, I386_SIGNAL_CONTEXT, arena),
 	};
 	customs->in_terminated_chain.ends_at_null = true;
 	customs->in_leaf = customs->at_entry;
@@ -160,12 +180,27 @@ const struct frame_rule *customs_read_code(const struct customs *customs,
 	return place->is_return ? &customs->with_frame_record : read_arm64(customs, place);
 }
 
-bool customs_is_signal_return(const struct customs *customs, struct cursor code)
+static bool starts_with(struct cursor code, const char *bytes, size_t size)
+{
+	return cursor_remaining(&code) >= size && !memcmp(code.next, bytes, size);
+}
+
+const struct frame_rule *customs_find_signal_return(const struct customs *customs,
+						    struct cursor code)
 {
 	/* mov x8, #__NR_rt_sigreturn; svc #0 */
-	static const u8 instructions[] = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 };
-	const u8 *bytes = cursor_bytes(&code, sizeof(instructions));
+	static const char arm64[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4";
+	/* mov $__NR_rt_sigreturn, %eax; int $0x80 */
+	static const char narrow[] = "\xb8\xad\x00\x00\x00\xcd\x80";
+	/* pop %eax; mov $__NR_sigreturn, %eax; int $0x80 */
+	static const char old[] = "\x58\xb8\x77\x00\x00\x00\xcd\x80";
 
-	return customs->convention->link_register && bytes &&
-	       !memcmp(bytes, instructions, sizeof(instructions));
+	if (customs->convention->link_register)
+		return starts_with(code, arm64, sizeof(arm64) - 1) ? &customs->signal_return : NULL;
+	/* On x86-64 it is in the C library, which describes it. */
+	if (customs->convention->word_size == sizeof(u64))
+		return NULL;
+	if (starts_with(code, narrow, sizeof(narrow) - 1))
+		return &customs->signal_return;
+	return starts_with(code, old, sizeof(old) - 1) ? &customs->old_signal_return : NULL;
 }

@@ -20,8 +20,9 @@ struct customs {
 	struct frame_rule with_frame_record;
 	/* The same, in a run time that ends its chains with a null. */
 	struct frame_rule in_terminated_chain;
-	/* arm64's way back from a signal handler. */
+	/* The way back from a signal handler on arm64 and i386, and i386's without SA_SIGINFO. */
 	struct frame_rule signal_return;
+	struct frame_rule old_signal_return;
 };
 
 void customs_init(struct customs *customs, const struct calling_convention *convention,
@@ -39,5 +40,6 @@ struct code_place {
 /* The rule that the instructions themselves show, or NULL. */
 const struct frame_rule *customs_read_code(const struct customs *customs,
 					   const struct code_place *place);
-/* Whether `code` starts with the kernel's way back from a signal handler. */
-bool customs_is_signal_return(const struct customs *customs, struct cursor code);
+/* The rule for `code` if it starts with the kernel's way back from a signal handler, or NULL. */
+const struct frame_rule *customs_find_signal_return(const struct customs *customs,
+						    struct cursor code);
