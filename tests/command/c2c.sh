@@ -320,3 +320,20 @@ test_cpp_atomics_are_named_whole_at_their_callers_lines() {
 	assert_matches out ': false sharing of app::stats.hits and app::stats.misses$'
 	assert_matches out 'written by 12 \(program\) at program.cc:4 in miss$'
 }
+
+test_the_kernels_lines_belong_to_all_processes_and_go_by_its_symbols() {
+	local long=update_the_counter_that_all_processes_share
+	printf '%s\n' 'ffffffff81000000 T _text' "ffffffff81000100 T $long" \
+		'ffffffff81000200 T _etext' 'ffffffff82000000 D jiffies' 'ffffffff82000008 D load' \
+		'ffffffff82000010 B _end' >kallsyms
+	make_sharing <<-EOF
+		map -1 0xffffffff81000000 0x2000000 0xffffffff81000000 code [kernel.kallsyms]_text
+		locked-hitm 5 10 10 0 0xffffffff81000110 0xffffffff82000000 100
+		locked-hitm 5 20 20 1 0xffffffff81000110 0xffffffff82000008 100
+	EOF
+	report --kallsyms kallsyms
+	assert_matches out '^Line 0 at 0xffffffff82000000: false sharing of jiffies and load$'
+	assert_matches out "\[k\] ${long:0:26} "
+	report --kallsyms kallsyms --full-symbols
+	assert_matches out "\[k\] $long "
+}
