@@ -249,3 +249,11 @@ test_a_thread_name_with_spaces_and_digits_stays_whole() {
 	perf report --stdio -g none --no-children -s comm -t , -c 'Worker 1 x' -n >separated
 	assert_matches separated '^ *[0-9.]+% *, *[0-9]+'
 }
+
+test_a_thread_in_the_midst_of_an_exec_is_not_cut() {
+	need_root
+	perf record -q -N -e cpu-clock -F 10000 -g bash -c 'for _ in {1..50}; do /bin/true; done'
+	folded_stacks --no-inline | grep -E 'begin_new_exec|setup_new_exec|load_elf_interp' >stacks ||
+		skip "the kernel's functions have other names"
+	assert_lacks stacks truncated
+}

@@ -17,6 +17,7 @@ enum flaw {
 	FLAW_NONE,
 	FLAW_LOST,
 	FLAW_BEYOND_COPY,
+	FLAW_SHORT_COPY,
 	FLAW_NO_RULE,
 	FLAW_NO_FRAME_POINTER,
 	FLAW_NO_NAME,
@@ -53,13 +54,20 @@ static void judge_frame_pointers(struct quality *quality, const chain_links *cha
 	}
 }
 
-static void judge_unwound(struct quality *quality, const chain_links *chain)
+static void judge_unwound(struct quality *quality, const struct sample *sample,
+			  const chain_links *chain)
 {
+	/* The rest of a sample may take some of the room. */
+	bool copy_is_full =
+		sample->user_stack_size >= sample->event->attr.sample_stack_user * 7 / 8;
+
 	vector_for_each (link, chain) {
-		if (link > chain->items && link->frame == machine_cut_mark(quality->machine))
-			tally_of(quality, link[-1].frame)->cuts++;
-		else
+		if (link == chain->items || link->frame != machine_cut_mark(quality->machine)) {
 			tally_of(quality, link->frame)->uses++;
+			continue;
+		}
+		tally_of(quality, link[-1].frame)->cuts++;
+		tally_of(quality, link[-1].frame)->cuts_of_full_copies += copy_is_full;
 	}
 }
 
@@ -81,7 +89,7 @@ void quality_add(struct quality *quality, struct thread *thread, const struct sa
 	quality->stacks++;
 	quality->copy_size = MAX(quality->copy_size, attr->sample_stack_user);
 	if (event_has_unwound_stacks(attr))
-		judge_unwound(quality, chain);
+		judge_unwound(quality, sample, chain);
 	else
 		judge_frame_pointers(quality, chain);
 }
@@ -94,15 +102,17 @@ static void blame(struct causes *causes, enum flaw flaw, struct object *object, 
 }
 
 static void blame_cuts(const struct quality *quality, struct causes *causes, frame_id frame,
-		       u64 count)
+		       const struct frame_tally *tally)
 {
 	struct object *object = frame_at(machine_stacks(quality->machine), frame).object;
 	const struct frame_rule *rule = machine_frame_rule(quality->machine, frame);
 
-	if (rule && rule->kind == RULE_STEP && object->kind != OBJECT_JIT)
-		blame(causes, FLAW_BEYOND_COPY, NULL, count);
-	else
-		blame(causes, FLAW_NO_RULE, object, count);
+	if (!rule || rule->kind != RULE_STEP || object->kind == OBJECT_JIT) {
+		blame(causes, FLAW_NO_RULE, object, tally->cuts);
+		return;
+	}
+	blame(causes, FLAW_BEYOND_COPY, NULL, tally->cuts_of_full_copies);
+	blame(causes, FLAW_SHORT_COPY, NULL, tally->cuts - tally->cuts_of_full_copies);
 }
 
 /* A compiler may have written of its code only after the sample was judged. */
@@ -121,7 +131,7 @@ static void find_causes(const struct quality *quality, struct causes *causes)
 		bool is_user = frame.cpu_mode == PERF_RECORD_MISC_USER;
 
 		if (tally->cuts)
-			blame_cuts(quality, causes, id, tally->cuts);
+			blame_cuts(quality, causes, id, tally);
 		if (tally->breaks)
 			blame(causes, FLAW_NO_FRAME_POINTER, frame.object, tally->breaks);
 		causes->flawed_stacks += tally->cuts + tally->breaks;
@@ -204,6 +214,11 @@ static void advise(struct output *out, const struct quality *quality, struct cau
 {
 	if (cause.flaw == FLAW_LOST)
 		output_string(out, "use larger buffers (-m) or a lower rate (-F, -c)");
+	else if (cause.flaw == FLAW_SHORT_COPY)
+		output_string(
+			out,
+			"the copies of stacks ended early, as on a second stack or under load; "
+			"build with -fno-omit-frame-pointer");
 	else if (cause.flaw != FLAW_BEYOND_COPY)
 		advise_on_object(out, cause.flaw, cause.object);
 	else if (quality->copy_size < LARGEST_STACK_COPY)

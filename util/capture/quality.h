@@ -10,6 +10,7 @@ struct frame_tally {
 	 */
 	u64 cuts;
 	u64 breaks;
+	u64 cuts_of_full_copies;
 };
 
 /* Start it with the first two fields. */

@@ -101,6 +101,17 @@ static void split_chain(const struct sample *sample, u64_vector *kept, struct un
 	input->kernel_walk_is_full = chain.count >= (limit ? limit : KERNEL_WALK_LIMIT);
 }
 
+/* In the midst of an exec the stack is gone, while the registers are still the old program's. */
+static bool has_left_its_program(const struct lookup *lookup, u64 address)
+{
+	struct machine *machine = lookup->unwinder->machine;
+	struct frame frame = frame_at(machine_stacks(machine),
+				      machine_user_frame(machine, lookup->thread, address, true));
+	const struct symbol *function = frame_symbol(&frame);
+
+	return !frame.object || (function && strstr(function->name, "execve"));
+}
+
 static struct words leave_unwound(struct unwinder *unwinder, const struct sample *sample)
 {
 	if (!unwinder->has_warned)
@@ -138,12 +149,10 @@ struct words unwinder_chain(struct unwinder *unwinder, struct thread *thread,
 	};
 	split_chain(sample, chain, &input);
 
-	/* In the midst of an exec, the registers are still those of a program that is gone. */
-	bool is_between_programs =
-		chain->count && !sample->user_stack_size &&
-		!find_rule_at(&lookup, input.registers.values[convention->program_counter], false);
+	bool is_in_kernel = chain->count;
 
-	if (!is_between_programs)
+	if (!is_in_kernel || sample->user_stack_size ||
+	    !has_left_its_program(&lookup, input.registers.values[convention->program_counter]))
 		unwind(&input, LONGEST_CHAIN, chain);
 	return (struct words){ (const u8 *)chain->items, chain->count, false };
 }
