@@ -25,7 +25,7 @@ line_of() { grep -nF -m1 -- "$1" "$ROOT/tests/workloads/sharers.c" | cut -d: -f1
 # A watchpoint has to catch the writer while the reader runs too, which is rare on a busy machine.
 record_until_found() {
 	local length
-	for length in 60 120 240 480 960; do
+	for length in 100 200 400 800 1600; do
 		record_case "$1" $length
 		! grep -q 'no watchpoints' stderr || skip "this machine has no watchpoints"
 		(($(figure 'Total Shared Cache Lines') == 0 || $(figure 'Watched stores') == 0)) || return 0
@@ -40,7 +40,7 @@ assert_all_clear() {
 
 test_atomics_side_by_side_are_false_sharing_with_their_callers() {
 	prepare
-	record_case false 30 -g
+	record_case false 40 -g
 	assert_shared_lines 1
 	assert_matches found "^Line 0 at 0x$(address_of counters): false sharing of counters.left and counters.right$"
 	assert_equal "$(grep -c "written by .* at sharers.c:$(line_of '__atomic_fetch_add(slot') in add_locked" found)" 2
@@ -57,14 +57,14 @@ test_plain_increments_side_by_side_are_false_sharing() {
 
 test_one_counter_for_two_threads_is_true_sharing() {
 	prepare
-	record_case true 30
+	record_case true 40
 	assert_shared_lines 1
 	assert_matches found ': true sharing of counters.left$'
 }
 
 test_a_heap_line_has_offsets_and_source_lines() {
 	prepare
-	record_case heap 30
+	record_case heap 40
 	assert_shared_lines 1
 	assert_matches found '^Line 0 at .*: false sharing'
 	assert_matches found '^  0x00-0x07'
@@ -82,7 +82,7 @@ test_a_writer_that_never_stalls_is_found_beside_its_reader() {
 
 test_eight_threads_share_an_array_of_slots() {
 	prepare
-	record_case slots 120
+	record_case slots 240
 	assert_shared_lines 1
 	assert_matches found ': false sharing of slots\[0\], slots\[1\], .* and slots\[7\]$'
 }
@@ -117,7 +117,7 @@ test_a_stripped_program_is_decoded_by_its_unwind_tables() {
 	local address
 	address=$(address_of counters)
 	strip sharers
-	record_case false 30
+	record_case false 40
 	assert_matches found "^Line 0 at 0x$address: false sharing"
 }
 
@@ -150,7 +150,7 @@ test_an_ordinary_user_can_attach_to_a_running_process() {
 test_upstream_reads_the_addresses_and_report_says_what_was_given_up() {
 	prepare
 	need_upstream
-	record_case true 10
+	record_case true 20
 	upstream script -F addr,data_src,ip,sym >samples
 	assert_matches samples "^ *$(address_of counters) .*OP LOAD.LVL N/A.*LCK Yes.* add_locked"
 	upstream mem report --stdio >memory

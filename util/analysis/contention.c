@@ -1,7 +1,9 @@
 #include "util/analysis/contention.h"
 
 /* Its tenant must touch a line again within this many periods. */
-#define RETURN_PERIODS 4
+#define RETURN_PERIODS 3
+/* A watchpoint sees every store, so its tenant must be back before it could have slept. */
+#define WATCHED_RETURN_NS (50 * NSEC_PER_USEC)
 /* One could be a misread instruction, but watching is so brief that it may catch no more. */
 #define LEAST_BOUNCES 2
 
@@ -63,12 +65,11 @@ static void note_touch(struct tenancy *tenancy, const struct sample *sample, boo
 	tenancy->was_watched |= is_watched(sample);
 }
 
-/* A watchpoint sees every store, so its tenant must be back before it could have taken a break. */
 static void renew_tenancy(struct contention *contention, struct line_history *line, const struct sample *sample, bool writes)
 {
 	const struct sample_id *id = &sample->id;
 	struct tenancy *tenancy = is_watched(sample) ? &line->watched : &line->timed;
-	u64 term = (is_watched(sample) ? 0 : RETURN_PERIODS * contention->period) + jitter(contention);
+	u64 term = is_watched(sample) ? WATCHED_RETURN_NS : RETURN_PERIODS * contention->period + jitter(contention);
 
 	if (tenancy->since && id->time - tenancy->since <= term) {
 		if (id->tid != tenancy->tid)

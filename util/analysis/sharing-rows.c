@@ -101,8 +101,9 @@ static void add_path(struct sharing_rows *rows, const struct access *access)
 {
 	const struct stack_table *stacks = machine_stacks(rows->sharing->session->machine);
 	struct path_set *set = &rows->paths;
-	struct path path = { .first = set->chains.count,
-			     .tally = { access->samples, access->samples } };
+	/* Watched stores have no stacks, and would only shrink the shares of those that do. */
+	u64 samples = access->key.classes & BIT(STORES_WATCHED) ? 0 : access->samples;
+	struct path path = { .first = set->chains.count, .tally = { samples, samples } };
 
 	for (stack_id id = access->key.stack; id != STACK_EMPTY;
 	     id = stack_at(stacks, id).callers) {

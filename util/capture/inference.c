@@ -4,8 +4,8 @@
 #include "util/symbol/code.h"
 #include "util/symbol/function-bounds.h"
 
-/* Half of record's, since in a virtual machine each interrupt costs several microseconds. */
-#define DEFAULT_FREQUENCY 2000
+/* Lower than record's, since in a virtual machine an interrupt can cost 30 microseconds. */
+#define DEFAULT_FREQUENCY 1000
 #define REGISTER_FIELDS (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 #define UNKNOWN_SOURCE \
 	(PERF_MEM_S(LVL, NA) | PERF_MEM_S(LVLNUM, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(TLB, NA))

@@ -19,7 +19,7 @@
 /* Watching takes one part in so many of the time. */
 #define BUDGET 100
 /* A line earns its first turns with so many stalls, and later ones with ever more. */
-#define STALLS_FOR_A_TURN 8
+#define STALLS_FOR_A_TURN 4
 #define TURNS_AT_ONE_PRICE 8
 
 /* How many a thread can have. Sets errno if none. */

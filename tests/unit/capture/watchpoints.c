@@ -34,7 +34,7 @@ static void a_line_that_was_often_watched_gives_way_to_a_new_one(void **state)
 {
 	struct watchpoints watchpoints = { 0 };
 
-	for (int i = 0; i < 40; i++) {
+	for (int i = 0; i < 48; i++) {
 		stall(&watchpoints, 7 + i, 0x1000, 500);
 		watchpoints_choose(&watchpoints);
 	}
