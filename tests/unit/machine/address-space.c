@@ -35,8 +35,10 @@ static void agrees_with_an_array_through_random_maps_unmaps_and_copies(void **st
 	for (u32 step = 1; step < 3000; step++) {
 		u64 start = random_below(&seed, ADDRESSES);
 		u64 end = start + random_below(&seed, step % 16 ? 12 : ADDRESSES);
-		struct mapping mapping = { start, MIN(end, ADDRESSES), random_below(&seed, 1000),
-					   random_below(&seed, 4) ? step : 0 };
+		struct mapping mapping = { .start = start,
+					   .end = MIN(end, ADDRESSES),
+					   .position = random_below(&seed, 1000),
+					   .file = random_below(&seed, 4) ? step : 0 };
 
 		if (mapping.file)
 			address_space_map(&space, &mapping);
