@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
+#include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/base/hash.h"
@@ -12,15 +14,18 @@
 
 #define LINE_SIZE 64
 #define MOST_WATCHPOINTS 4
-#define FIRST_WAIT_US 200
-#define LAST_WAIT_US 1600
+/* One period of the timer, so that a reader is sampled while its writer is watched. */
+#define WINDOW_US 1000
 /* The trap and the sample, as measured in a virtual machine. */
 #define HIT_COST_NS 15000
 /* Watching takes one part in so many of the time. */
 #define BUDGET 100
+/* So much time can be saved up, which gives a short recording a few watches at once. */
+#define SAVINGS_NS (500 * NSEC_PER_MSEC)
+#define SHORTEST_SLICE_NS (100 * NSEC_PER_USEC)
 /* A line earns its first turns with so many stalls, and later ones with ever more. */
 #define STALLS_FOR_A_TURN 4
-#define TURNS_AT_ONE_PRICE 8
+#define TURNS_AT_ONE_PRICE 16
 
 /* How many a thread can have. Sets errno if none. */
 static u32 count_available(const struct event *event)
@@ -131,16 +136,23 @@ static u64 count_hits(const struct open_event *open)
 	return hits;
 }
 
-/* Waiting is free until the first hit, and the writer may not be on a CPU just now. */
-static void await_hit(const struct open_event *open)
+/* With the shortest time slice, Linux 6.12 and later run us as soon as it is time to end a watch.
+ */
+static void ask_for_prompt_wakeups(void)
 {
-	u64 hits = count_hits(open);
+	/* The first version of struct sched_attr, which the C library does not declare. */
+	struct {
+		u32 size, policy;
+		u64 flags;
+		s32 nice;
+		u32 priority;
+		u64 runtime, deadline, period;
+	} attr = { 0 };
 
-	for (u32 wait = FIRST_WAIT_US; wait <= LAST_WAIT_US; wait *= 2) {
-		usleep(wait);
-		if (count_hits(open) != hits)
-			return;
-	}
+	if (syscall(SYS_sched_getattr, 0, &attr, sizeof(attr), 0) || attr.policy != SCHED_OTHER)
+		return;
+	attr.runtime = SHORTEST_SLICE_NS;
+	syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
 /* Returns what it cost the threads, at most. */
@@ -153,7 +165,7 @@ static u64 watch(struct watchpoints *watchpoints, u64 line)
 	for (u64 word = line; word < line + LINE_SIZE;
 	     word += (u64)open->event->watchpoints * WATCHED_WORD) {
 		place(watchpoints, word, line + LINE_SIZE);
-		await_hit(open);
+		usleep(WINDOW_US);
 	}
 	open_event_switch(open, false);
 
@@ -171,7 +183,13 @@ void watchpoints_patrol(struct watchpoints *watchpoints)
 		return;
 
 	u64 line = watchpoints_choose(watchpoints);
-	u64 cost = line ? watch(watchpoints, line) : 0;
 
-	watchpoints->rest_until = clock_now() + cost * BUDGET;
+	if (!line)
+		return;
+	if (!watchpoints->rest_until)
+		ask_for_prompt_wakeups();
+
+	u64 cost = watch(watchpoints, line), paid_until = clock_now() - SAVINGS_NS;
+
+	watchpoints->rest_until = MAX(watchpoints->rest_until, paid_until) + cost * BUDGET;
 }

@@ -34,7 +34,7 @@ static void a_line_that_was_often_watched_gives_way_to_a_new_one(void **state)
 {
 	struct watchpoints watchpoints = { 0 };
 
-	for (int i = 0; i < 48; i++) {
+	for (int i = 0; i < 96; i++) {
 		stall(&watchpoints, 7 + i, 0x1000, 500);
 		watchpoints_choose(&watchpoints);
 	}
@@ -43,4 +43,6 @@ static void a_line_that_was_often_watched_gives_way_to_a_new_one(void **state)
 	assert_int_equal(watchpoints_choose(&watchpoints), 0x2000);
 }
 
-RUN_TESTS(TEST(a_lone_thread_is_not_watched), TEST(lines_take_turns_from_the_hottest_and_cold_ones_get_none), TEST(a_line_that_was_often_watched_gives_way_to_a_new_one))
+RUN_TESTS(TEST(a_lone_thread_is_not_watched),
+	  TEST(lines_take_turns_from_the_hottest_and_cold_ones_get_none),
+	  TEST(a_line_that_was_often_watched_gives_way_to_a_new_one))
