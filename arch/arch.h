@@ -35,6 +35,9 @@ struct arch {
 	const struct calling_convention *convention;
 	/* What its 32-bit programs are, if it is not that itself. */
 	const struct arch *narrow;
+	/* See syscalls.h. Both are NULL if we do not know its calls. */
+	const char *syscall_names;
+	const struct constant *open_flags;
 };
 
 extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_powerpc, arch_riscv,

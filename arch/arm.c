@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/syscall-tables.h"
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
 	/* clang-format off */
@@ -12,4 +12,6 @@ const struct arch arch_arm = {
 	.machines = { "arm*" },
 	.register_names = names,
 	.sampled_registers = BIT(16) - 1,
+	.syscall_names = syscall_names_arm,
+	.open_flags = open_flags_arm,
 };

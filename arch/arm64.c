@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/syscall-tables.h"
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
 	/* clang-format off */
@@ -31,4 +31,6 @@ const struct arch arch_arm64 = {
 	.sampled_registers = BIT(33) - 1,
 	.convention = &convention,
 	.narrow = &arch_arm,
+	.syscall_names = syscall_names_arm64,
+	.open_flags = open_flags_arm,
 };

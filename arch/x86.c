@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/syscall-tables.h"
 
 /* DS, ES, FS and GS, which a 64-bit kernel refuses to sample. */
 #define SEGMENT_REGISTERS (0xfULL << 12)
@@ -43,6 +43,8 @@ const struct arch arch_x86_64 = {
 	.sampled_registers = (BIT(24) - 1) & ~SEGMENT_REGISTERS,
 	.convention = &convention_64,
 	.narrow = &arch_i386,
+	.syscall_names = syscall_names_x86_64,
+	.open_flags = open_flags_generic,
 };
 
 const struct arch arch_i386 = {
@@ -51,4 +53,6 @@ const struct arch arch_i386 = {
 	.register_names = names,
 	.sampled_registers = BIT(16) - 1,
 	.convention = &convention_32,
+	.syscall_names = syscall_names_i386,
+	.open_flags = open_flags_generic,
 };

@@ -6,6 +6,7 @@
 
 #include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/capture/tasks.h"
 
 static struct error *explain_missing(const char *file)
 {
@@ -89,19 +90,42 @@ struct error *dynamic_events_list(const struct tracefs *tracefs, const char *fil
 	return NULL;
 }
 
+/* What perfs that were killed have left. One of them may have had this pid. */
+static void clear_leftovers(const struct tracefs *tracefs, const char *name)
+{
+	AUTO(string_list_release) struct string_list events = { 0 };
+	AUTO_FREE char *pattern = xasprintf("perf_[0-9]*:%s", name);
+
+	error_free(tracepoints_match(tracefs, pattern, &events));
+	vector_for_each (event, &events) {
+		s32 owner = (s32)strtol(text_after(*event, "perf_"), NULL, 10);
+
+		*strchr(*event, ':') = '/';
+		if (owner == getpid() || !process_is_alive(owner))
+			error_free(dynamic_event_remove(tracefs, ANY_PROBES, *event));
+	}
+}
+
+static struct error *define(const struct tracefs *tracefs, char kind, const char *name,
+			    const char *body)
+{
+	AUTO_FREE char *definition = xasprintf("%c:perf_%d/%s %s", kind, getpid(), name, body);
+
+	return dynamic_event_add(tracefs, ANY_PROBES, definition);
+}
+
 struct error *passing_probe_add(struct passing_probe *probe, const struct tracefs *tracefs,
 				char kind, const char *name, const char *body)
 {
-	AUTO_FREE char *path = xasprintf("perf_%d/%s", getpid(), name);
-	AUTO_FREE char *definition = xasprintf("%c:%s %s", kind, path, body);
-	AUTO_FREE char *event = xasprintf("perf_%d:%s", getpid(), name);
-
-	/* A perf that was killed may have had this pid. */
-	if (tracepoint_exists(tracefs, event))
-		TRY(dynamic_event_remove(tracefs, ANY_PROBES, path));
-	TRY(dynamic_event_add(tracefs, ANY_PROBES, definition));
-	*probe = (struct passing_probe){ tracefs, TAKE(event) };
+	clear_leftovers(tracefs, name);
+	TRY(define(tracefs, kind, name, body));
+	*probe = (struct passing_probe){ tracefs, xasprintf("perf_%d:%s", getpid(), name) };
 	return NULL;
+}
+
+struct error *passing_probe_extend(const struct passing_probe *probe, char kind, const char *body)
+{
+	return define(probe->tracefs, kind, strchr(probe->event, ':') + 1, body);
 }
 
 void passing_probe_release(struct passing_probe *probe)

@@ -30,10 +30,13 @@ struct passing_probe {
 };
 
 /*
- * Adds "KIND:perf_PID/NAME BODY", say 'e', "openat" and
- * "syscalls/sys_enter_openat path=+0($filename):ustring".
+ * Adds "KIND:perf_PID/NAME BODY", say 'r', "opened" and "do_sys_open fd=$retval". It first
+ * removes the probes of that name whose perf is gone.
  */
 struct error *passing_probe_add(struct passing_probe *probe, const struct tracefs *tracefs,
 				char kind, const char *name, const char *body) MUST_CHECK;
+/* Makes it fire at one more place, with the same kind and fields. */
+struct error *passing_probe_extend(const struct passing_probe *probe, char kind, const char *body)
+	MUST_CHECK;
 /* Close its descriptors first. It warns if the event has to stay. */
 void passing_probe_release(struct passing_probe *probe);

@@ -1,0 +1,76 @@
+#include "util/analysis/trace-live.h"
+
+#include <unistd.h>
+
+#include "util/analysis/trace-plan.h"
+#include "util/base/message.h"
+#include "util/capture/tasks.h"
+
+#define FLUSH_INTERVAL (50 * NSEC_PER_MSEC)
+
+struct error *live_trace_open(struct live_trace *source, struct trace_options *options,
+			      struct sampler_options *sampler,
+			      const struct session_options *reading)
+{
+	/* Not in the kernel's filter, which knows neither our threads nor our pid namespace. */
+	id_set_add(&options->ignored_pids, getpid());
+	TRY(trace_plan(options, sampler, &source->paths));
+	return live_open(&source->live, sampler, reading);
+}
+
+static void survey_descriptors(struct descriptors *descriptors, const struct scope *scope)
+{
+	AUTO(id_set_release) struct id_set pids = { 0 };
+	struct task_status status;
+
+	if (target_is_cpus(scope->target))
+		list_processes(&pids);
+	vector_for_each (tid, &scope->threads)
+		if (*tid != ANY_THREAD && task_status_read(*tid, &status))
+			id_set_add(&pids, status.pid);
+	vector_for_each (pid, &pids)
+		descriptors_survey(descriptors, *pid);
+}
+
+/* The kernel reports a loss with the next record, and after the last one there is none. */
+static void report_losses(const struct live *live)
+{
+	u64 lost = 0;
+
+	vector_for_each (open, &live->sampler.counters.events)
+		vector_for_each (counter, &open->counters)
+			lost += counter_read(counter, open->event).lost;
+	lost = MAX(lost, live->session->lost_samples);
+	if (lost)
+		message_warning("%llu events were lost, so calls are missing; use larger buffers "
+				"(-m), or trace less (-e)",
+				lost);
+}
+
+struct error *live_trace_run(struct live_trace *source, struct trace *trace, struct output *out)
+{
+	struct live *live = &source->live;
+	struct sampler *sampler = &live->sampler;
+	struct consumer consumer = trace_consumer(trace);
+
+	if (trace->calls[NATIVE_CALLS].names_descriptors &&
+	    !sampler->options->course.schedule.starts_disabled)
+		survey_descriptors(&trace->descriptors, &sampler->scope);
+	TRY(sampler_start(sampler));
+	while (!live->is_over && !trace_has_shown_enough(trace)) {
+		TRY(live_read(live, &consumer, clock_now() + FLUSH_INTERVAL));
+		TRY(output_flush(out));
+	}
+	if (live->is_over)
+		report_losses(live);
+	else
+		sampler_stop(sampler);
+	supervisor_finish(&sampler->supervisor);
+	return NULL;
+}
+
+void live_trace_release(struct live_trace *source)
+{
+	live_release(&source->live);
+	path_events_release(&source->paths);
+}

@@ -1,0 +1,47 @@
+#include "util/analysis/trace-options.h"
+
+void trace_options_release(struct trace_options *options)
+{
+	trace_choice_release(&options->choice);
+	id_set_release(&options->ignored_pids);
+}
+
+static bool changes_descriptors(const struct syscall *call)
+{
+	return call->role >= ROLE_OPENS;
+}
+
+static void call_set_init(struct call_set *set, const struct arch *arch,
+			  const struct trace_options *options)
+{
+	bool shows_descriptors = false;
+
+	*set = (struct call_set){ .table = syscall_table_new(arch),
+				  .is_narrow = arch == &arch_i386 || arch == &arch_arm };
+	for (s32 number = 0; options->shows_calls && number <= SYSCALL_LIMIT; number++) {
+		const struct syscall *call = syscall_at(set->table, number);
+
+		if (trace_choice_has_call(&options->choice, call)) {
+			set->interests[number] = CALL_SHOWN;
+			shows_descriptors |= syscall_find_argument(call, FORM_DESCRIPTOR) >= 0;
+		}
+	}
+	set->names_descriptors =
+		shows_descriptors && options->shows_lines && options->sees_descriptors;
+	for (s32 number = 0; set->names_descriptors && number < SYSCALL_LIMIT; number++)
+		if (!set->interests[number] && changes_descriptors(syscall_at(set->table, number)))
+			set->interests[number] = CALL_FOLLOWED;
+}
+
+void call_sets_init(struct call_set sets[CALL_SET_COUNT], const struct arch *arch,
+		    const struct trace_options *options)
+{
+	call_set_init(&sets[NATIVE_CALLS], arch, options);
+	call_set_init(&sets[NARROW_CALLS], arch->narrow ? arch->narrow : arch, options);
+}
+
+void call_sets_release(struct call_set sets[CALL_SET_COUNT])
+{
+	for (size_t i = 0; i < CALL_SET_COUNT; i++)
+		syscall_table_free(TAKE(sets[i].table));
+}

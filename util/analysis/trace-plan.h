@@ -1,0 +1,14 @@
+/* From what perf trace is to show to the events that a live source must sample for it. */
+#pragma once
+
+#include "util/analysis/path-events.h"
+#include "util/capture/sampler.h"
+
+/* Fills in `sampler`, whose target is chosen already, and completes `options`. */
+struct error *trace_plan(struct trace_options *options, struct sampler_options *sampler,
+			 struct path_events *paths) MUST_CHECK;
+/* The words that make record take every call, and its strings. */
+void trace_plan_recording(struct string_list *preset, struct path_events *paths);
+
+/* The kernel's filter for the entries, or the returns, of the calls followed; NULL for all. */
+char *syscall_filter(const struct call_set sets[CALL_SET_COUNT], bool is_return);
