@@ -52,6 +52,7 @@ struct {
 	} beats[MOST_THREADS];
 } * course;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
 WORK add_locked(volatile long *slot)
 {
 	for (int i = 0; i < BATCH; i++)
@@ -202,7 +203,8 @@ static long rest_if_due(long time)
 
 	if (time % CYCLE < SHIFT)
 		return time;
-	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){ next / SECOND, next % SECOND }, NULL);
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+			&(struct timespec){ next / SECOND, next % SECOND }, NULL);
 	return now();
 }
 
