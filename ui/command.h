@@ -71,6 +71,7 @@ extern const struct command list_command;
 extern const struct command mem_command;
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command sched_command;
 extern const struct command script_command;
 extern const struct command stat_command;
 extern const struct command top_command;

@@ -166,3 +166,33 @@ struct error *events_require_tracepoint(const struct event_list *events, const c
 			 "with '%s'",
 			 (int)strcspn(names, "|"), names, recorder);
 }
+
+static const struct tep_print_flag_sym *find_flags(const struct tep_print_arg *arg, int depth)
+{
+	if (arg && arg->type == TEP_PRINT_FLAGS)
+		return arg->flags.flags;
+	if (!arg || arg->type != TEP_PRINT_OP || !depth)
+		return NULL;
+
+	const struct tep_print_flag_sym *flags = find_flags(arg->op.left, depth - 1);
+
+	return flags ? flags : find_flags(arg->op.right, depth - 1);
+}
+
+const char *tracepoint_flag_name(const struct event *event, u64 flag)
+{
+	enum {
+		DEEPEST_CONDITION = 8
+	};
+	const struct tep_print_flag_sym *flags = NULL;
+
+	if (event->format->flags & TEP_EVENT_FL_FAILED)
+		return NULL;
+	for (const struct tep_print_arg *arg = event->format->print_fmt.args; arg && !flags;
+	     arg = arg->next)
+		flags = find_flags(arg, DEEPEST_CONDITION);
+	for (; flags; flags = flags->next)
+		if (flags->value && strtoull(flags->value, NULL, 0) == flag)
+			return flags->str;
+	return NULL;
+}

@@ -89,3 +89,5 @@ const struct event *events_find_tracepoint(const struct event_list *events, cons
 /* Refuses the wrong kind of recording, naming `recorder`, such as "perf sched record". */
 struct error *events_require_tracepoint(const struct event_list *events, const char *names,
 					const char *recorder) MUST_CHECK;
+/* What the event's format prints for `flag` in its first list of flags, or NULL. */
+const char *tracepoint_flag_name(const struct event *event, u64 flag);

@@ -1,0 +1,178 @@
+/* perf sched: records the scheduler, and shows who ran, who waited, and for how long. */
+#include <signal.h>
+
+#include "ui/stdio/schedule.h"
+#include "ui/subcommand.h"
+#include "util/event/tracepoint-preset.h"
+
+#define TRACEPOINTS                                                                         \
+	"sched:sched_switch sched:sched_waking|sched:sched_wakeup ?sched:sched_wakeup_new " \
+	"?sched:sched_migrate_task ?sched:sched_stat_runtime ?sched:sched_process_fork"
+
+struct settings {
+	struct session_options session;
+	struct delay_options delays;
+	struct map_style map;
+	struct schedule *schedule;
+};
+
+static void settings_release(struct settings *settings)
+{
+	schedule_free(settings->schedule);
+	session_options_release(&settings->session);
+	vector_release(&settings->delays.order);
+	id_set_release(&settings->map.cpus);
+	id_set_release(&settings->map.colored_cpus);
+	id_set_release(&settings->map.colored_tids);
+}
+
+#define COMMON_OPTIONS(settings) INPUT_OPTIONS(&(settings)->session.input), OPTION_VERBOSE
+
+static struct error *open_schedule(struct invocation *call, struct settings *settings,
+				   const struct option_table *options)
+{
+	TRY(session_options_configure(&settings->session, call->config));
+	TRY(options_parse_all(options, &call->arguments));
+	/* `| head` ends us quietly, even under a parent that ignores the signal. */
+	signal(SIGPIPE, SIG_DFL);
+	return schedule_open(&settings->session, "perf sched record", &settings->schedule);
+}
+
+static struct error *record(struct invocation *call, void *state)
+{
+	AUTO(string_list_release) struct string_list preset = { 0 };
+	AUTO(string_list_release) struct string_list passed = { 0 };
+	struct option_table none = {
+		.usage = "perf sched record [<record options>] [<command>...]"
+	};
+
+	TRY(record_split_options(call, &none, &passed));
+	string_list_split(&preset, "-a -R -m 1024 -c 1", " ");
+	TRY(tracepoint_preset(TRACEPOINTS, &preset));
+	return record_with_preset(call, &preset, &passed);
+}
+
+static struct error *latency(struct invocation *call, void *state)
+{
+	struct settings *settings = state;
+	struct delay_options *delays = &settings->delays;
+	const struct option options[] = {
+		COMMON_OPTIONS(settings),
+		OPTION_CALLBACK('s', "sort", &delays->order, "key,...", option_parse_delay_order,
+				"order the rows by avg, max, switch, runtime or pid"),
+		OPTION_INT('C', "CPU", &delays->cpu, "cpu", "only what ran on this CPU"),
+		OPTION_FLAG('p', "pids", &delays->by_thread,
+			    "a row for each thread, not for each name"),
+	};
+
+	delays->cpu = NOT_RECORDED;
+	TRY(open_schedule(call, settings, OPTION_TABLE("perf sched latency [<options>]", options)));
+	invocation_page(call);
+	return delays_print(call->out, settings->schedule, delays);
+}
+
+static struct error *map(struct invocation *call, void *state)
+{
+	struct settings *settings = state;
+	struct map_style *style = &settings->map;
+	const struct option options[] = {
+		COMMON_OPTIONS(settings),
+		OPTION_FLAG(0, "compact", &style->compact,
+			    "give a CPU a column only once it has had a switch"),
+		OPTION_IDS(0, "cpus", &style->cpus, "cpus", "only these CPUs"),
+		OPTION_IDS(0, "color-cpus", &style->colored_cpus, "cpus", "colour these CPUs"),
+		OPTION_IDS(0, "color-pids", &style->colored_tids, "tids", "colour these threads"),
+	};
+
+	TRY(open_schedule(call, settings, OPTION_TABLE("perf sched map [<options>]", options)));
+	TRY(choose_colors(call->out, call->config));
+	invocation_page(call);
+	return cpu_map_print(call->out, settings->schedule, style);
+}
+
+static struct error *replay(struct invocation *call, void *state)
+{
+	struct settings *settings = state;
+	int repeats = 10;
+	const struct option options[] = {
+		COMMON_OPTIONS(settings),
+		OPTION_INT('r', "repeat", &repeats, "n",
+			   "replay so many times (default 10); 0 or -1 is for ever"),
+	};
+
+	TRY(open_schedule(call, settings, OPTION_TABLE("perf sched replay [<options>]", options)));
+	return replay_print(call->out, settings->schedule, repeats);
+}
+
+static struct error *script(struct invocation *call, void *state)
+{
+	const struct reader_options *input = &((struct settings *)state)->session.input;
+
+	return subcommand_script(call, input->path, input->force);
+}
+
+static struct error *timehist(struct invocation *call, void *state)
+{
+	struct settings *settings = state;
+	struct sample_filter *filter = &settings->session.filter;
+	struct history_style style = { .call_chains = true, .max_stack = 5 };
+	const struct option options[] = {
+		COMMON_OPTIONS(settings),
+		OPTION_HEADING("What to print"),
+		OPTION_FLAG('s', "summary", &style.summary_only, "only the sums for each task"),
+		OPTION_FLAG('S', "with-summary", &style.with_summary,
+			    "the switches, then the sums"),
+		OPTION_FLAG('w', "wakeups", &style.wakeups, "wake-ups too"),
+		OPTION_FLAG('M', "migrations", &style.migrations, "moves between CPUs too"),
+		OPTION_FLAG('V', "cpu-visual", &style.cpu_visual, "a mark under each line's CPU"),
+		OPTION_FLAG('n', "next", &style.next, "the task that runs next"),
+		OPTION_FLAG(0, "state", &style.state, "the state in which each task left its CPU"),
+		OPTION_FLAG('g', "call-graph", &style.call_chains,
+			    "call chains, if recorded (the default)"),
+		OPTION_U32(0, "max-stack", &style.max_stack, "frames",
+			   "cut call chains after this many frames (default 5)"),
+		OPTION_HEADING("Switches to count"),
+		OPTION_FLAG('I', "idle-hist", &style.idle_only, "those to and from idle"),
+		OPTION_IDS('p', "pid", &filter->pids, "pids", "those of these processes"),
+		OPTION_IDS('t', "tid", &filter->tids, "tids", "those of these threads"),
+		OPTION_IDS('C', "cpu", &filter->cpus, "cpus", "those on these CPUs"),
+		OPTION_STRING(0, "time", &filter->time, "ranges",
+			      "those within START,STOP seconds"),
+		OPTION_HEADING("Names"),
+		SYMBOL_OPTIONS(&settings->session.symbols),
+	};
+
+	TRY(open_schedule(call, settings,
+			  OPTION_TABLE("perf sched timehist [<options>]", options)));
+	if (style.summary_only && (style.wakeups || style.next))
+		return error_usage("-s prints no lines for -w or -n to add to; use -S");
+	invocation_page(call);
+	return history_print(call->out, settings->schedule, &style);
+}
+
+static const struct subcommand subcommands[] = {
+	{ "record", "record the scheduler on all CPUs", record },
+	{ "latency", "how long each task waited for a CPU", latency },
+	{ "timehist", "wait, delay and run time at each switch", timehist },
+	{ "map", "what each CPU runs after each switch", map },
+	{ "replay", "run the recorded load again, here", replay },
+	{ "script", "print the events, as perf script does", script },
+};
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release) struct settings settings = { 0 };
+	const struct option options[] = { COMMON_OPTIONS(&settings) };
+
+	return subcommand_run(
+		call,
+		SUBCOMMAND_TABLE(OPTION_TABLE("perf sched [<options>] <subcommand>", options),
+				 subcommands),
+		&settings);
+}
+
+const struct command sched_command = {
+	.name = "sched",
+	.summary = "Show who ran, and who waited for a CPU",
+	.run = run,
+};

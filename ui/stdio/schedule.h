@@ -1,0 +1,54 @@
+/* The views of `perf sched`. Each runs the schedule, and prints what could be read of it. */
+#pragma once
+
+#include "util/analysis/delays.h"
+#include "util/analysis/history.h"
+
+struct history_style {
+	bool summary_only;
+	bool with_summary;
+	bool wakeups;
+	bool migrations;
+	bool cpu_visual;
+	bool next;
+	bool state;
+	bool idle_only;
+	bool call_chains;
+	u32 max_stack;
+};
+
+struct map_style {
+	/* Columns only for the CPUs that have had a switch, in the order of their first. */
+	bool compact;
+	struct id_set cpus;
+	struct id_set colored_cpus;
+	struct id_set colored_tids;
+};
+
+struct error *delays_print(struct output *out, struct schedule *schedule,
+			   const struct delay_options *options) MUST_CHECK;
+struct error *history_print(struct output *out, struct schedule *schedule,
+			    const struct history_style *style) MUST_CHECK;
+struct error *cpu_map_print(struct output *out, struct schedule *schedule,
+			    const struct map_style *style) MUST_CHECK;
+/* Performs it `repeats` times, or for ever if that is not above 0. */
+struct error *replay_print(struct output *out, struct schedule *schedule, int repeats) MUST_CHECK;
+
+/* What those share. Times are cut, not rounded, to microseconds. */
+void history_summary_print(struct output *out, const struct history *history, bool by_state);
+/* "name[tid]" or "name[tid/pid]", valid until `scratch` is next used. */
+const char *task_label(struct output *scratch, const struct task *task);
+
+static inline void print_seconds(struct output *out, u64 time, int width)
+{
+	output_unsigned(out, time / NSEC_PER_SEC, MAX(width - 7, 0));
+	output_char(out, '.');
+	output_zero_padded(out, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+}
+
+static inline void print_milliseconds(struct output *out, u64 time, int width)
+{
+	output_unsigned(out, time / NSEC_PER_MSEC, MAX(width - 4, 0));
+	output_char(out, '.');
+	output_zero_padded(out, time % NSEC_PER_MSEC / NSEC_PER_USEC, 3);
+}
