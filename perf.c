@@ -11,13 +11,17 @@
 #define EXIT_USAGE 129
 
 static const struct command *const commands[] = {
-	&annotate_command,     &archive_command, &buildid_cache_command,
-	&buildid_list_command, &c2c_command,	 &config_command,
-	&diff_command,	       &evlist_command,	 &help_command,
-	&inject_command,       &list_command,	 &mem_command,
-	&record_command,       &report_command,	 &sched_command,
-	&script_command,       &stat_command,	 &top_command,
-	&trace_command,	       &version_command, NULL,
+	&annotate_command,	&archive_command,
+	&buildid_cache_command, &buildid_list_command,
+	&c2c_command,		&config_command,
+	&diff_command,		&evlist_command,
+	&help_command,		&inject_command,
+	&list_command,		&mem_command,
+	&record_command,	&report_command,
+	&sched_command,		&script_command,
+	&stat_command,		&timechart_command,
+	&top_command,		&trace_command,
+	&version_command,	NULL,
 };
 
 /* What comes before the command's name. */

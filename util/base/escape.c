@@ -109,3 +109,21 @@ void escape_csv(struct output *out, const char *text, const char *separator)
 		output_repeat(out, *text, *text == '"' ? 2 : 1);
 	output_char(out, '"');
 }
+
+void escape_xml(struct output *out, const char *text)
+{
+	AUTO(output_release) struct output escaped = { 0 };
+
+	escape_terminal(&escaped, text);
+	for (text = output_text(&escaped); *text; text++) {
+		/* XML forbids U+FFFE and U+FFFF, even as references. */
+		if (!strncmp(text, "\xef\xbf", 2) && (u8)text[2] >= 0xbe) {
+			output_string(out, "&#xfffd;");
+			text += 2;
+		} else if (strchr("<>&\"'", *text)) {
+			output_printf(out, "&#%d;", *text);
+		} else {
+			output_char(out, *text);
+		}
+	}
+}

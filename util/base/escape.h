@@ -13,3 +13,5 @@ void escape_terminal_lines(struct output *out, const char *text);
 void escape_json(struct output *out, const char *text);
 /* As for a terminal, and quoted if it holds `separator` or a quote. */
 void escape_csv(struct output *out, const char *text, const char *separator);
+/* As for a terminal, and safe in the text and the attributes of XML and HTML. */
+void escape_xml(struct output *out, const char *text);

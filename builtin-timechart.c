@@ -1,0 +1,145 @@
+/* perf timechart: draws what each CPU and task was doing, over time. */
+#include <ctype.h>
+
+#include "ui/command.h"
+#include "ui/graph/timechart.h"
+#include "util/base/file.h"
+#include "util/event/tracepoint-preset.h"
+
+#define USAGE_OF_RECORD "perf timechart record [-P | -T] [<record options>] [<command>...]"
+#define TASK_TRACEPOINTS "sched:sched_waking|sched:sched_wakeup ?sched:sched_wakeup_new"
+#define POWER_TRACEPOINTS "?power:cpu_idle ?power:cpu_frequency"
+#define NARROWEST 100
+#define WIDEST 1000000
+
+struct settings {
+	struct session_options session;
+	struct timeline_options timeline;
+	struct timechart_style style;
+	const char *output;
+};
+
+static void settings_release(struct settings *settings)
+{
+	session_options_release(&settings->session);
+	string_list_release(&settings->timeline.processes);
+}
+
+static struct error *parse_highlight(void *value, const char *text)
+{
+	struct timeline_options *options = value;
+
+	if (!isdigit((u8)*text) || !succeeded(parse_duration(text, 1, &options->highlight_length)))
+		options->highlight_name = text;
+	return NULL;
+}
+
+#define PART_OPTIONS(style)                                                                     \
+	OPTION_FLAG('P', "power-only", &(style)->power_only, "only the CPUs, and their power"), \
+		OPTION_FLAG('T', "tasks-only", &(style)->tasks_only,                            \
+			    "no idle states or frequencies")
+
+static struct error *check_parts(const struct timechart_style *style)
+{
+	if (style->power_only && style->tasks_only)
+		return error_usage("-P and -T exclude each other; leave out both to have all");
+	return NULL;
+}
+
+static struct error *refuse_io(void *value, const char *text)
+{
+	return error_new("this perf draws no chart of I/O; 'perf trace' times system calls");
+}
+
+static struct error *record(struct invocation *call, struct timechart_style *style)
+{
+	AUTO(string_list_release) struct string_list preset = { 0 };
+	AUTO(string_list_release) struct string_list passed = { 0 };
+	const struct option options[] = {
+		PART_OPTIONS(style),
+		OPTION_CUSTOM('I', "io-only", NULL, NULL, ARGUMENT_NONE, refuse_io, "",
+			      .hidden = true),
+	};
+
+	TRY(record_split_options(call, OPTION_TABLE(USAGE_OF_RECORD, options), &passed));
+	TRY(check_parts(style));
+
+	AUTO_FREE char *wanted =
+		xasprintf("sched:sched_switch %s %s", style->power_only ? "" : TASK_TRACEPOINTS,
+			  style->tasks_only ? "" : POWER_TRACEPOINTS);
+
+	string_list_split(&preset, "-a -R -m 1024 -c 1", " ");
+	TRY(tracepoint_preset(wanted, &preset));
+	return record_with_preset(call, &preset, &passed);
+}
+
+static struct error *draw(struct invocation *call, const struct settings *settings)
+{
+	OWNED(schedule) schedule = NULL;
+	AUTO(timeline_release) struct timeline timeline = { .options = &settings->timeline };
+	AUTO(output_release) struct output svg = { 0 };
+	bool to_stdout = !strcmp(settings->output, "-");
+
+	TRY(check_parts(&settings->style));
+	if (settings->style.width < NARROWEST || settings->style.width > WIDEST)
+		return error_usage("the width must be from %d to %d pixels", NARROWEST, WIDEST);
+	TRY(schedule_open(&settings->session, "perf timechart record", &schedule));
+	timeline.schedule = schedule;
+	TRY(timeline_fill(&timeline));
+	timechart_draw(to_stdout ? call->out : &svg, &timeline, &settings->style);
+	if (to_stdout)
+		return NULL;
+	TRY(file_replace(settings->output, svg.bytes, svg.size));
+	message_note("wrote %.1f seconds of trace to %s",
+		     (double)(timeline.end - timeline.start) / NSEC_PER_SEC, settings->output);
+	return NULL;
+}
+
+static struct error *run(struct invocation *call)
+{
+	AUTO(settings_release)
+	struct settings settings = { .timeline.least_tasks = 15,
+				     .style.width = 1000,
+				     .output = "output.svg" };
+	struct timeline_options *timeline = &settings.timeline;
+	struct arguments *arguments = &call->arguments;
+	const struct option options[] = {
+		INPUT_OPTIONS(&settings.session.input),
+		OPTION_STRING('o', "output", &settings.output, "file",
+			      "the picture to write (default output.svg); - is stdout"),
+		OPTION_U32('w', "width", &settings.style.width, "pixels",
+			   "the length of the time axis (default 1000)"),
+		PART_OPTIONS(&settings.style),
+		OPTION_LIST('p', "process", &timeline->processes, "names or pids",
+			    "give lanes to these tasks alone"),
+		OPTION_U32('n', "proc-num", &timeline->least_tasks, "n",
+			   "give lanes to at least so many tasks (default 15)"),
+		OPTION_CALLBACK(0, "highlight", timeline, "duration or name", parse_highlight,
+				"colour runs of at least so many nanoseconds, or of this task"),
+		OPTION_FLAG('t', "topology", &timeline->by_topology,
+			    "order the CPUs by socket and core"),
+		OPTION_STRING(0, "time", &settings.session.filter.time, "range",
+			      "only START,STOP seconds"),
+	};
+
+	TRY(options_parse(OPTION_TABLE("perf timechart [<options>]\n" USAGE_OF_RECORD, options,
+				       .stop_at_operand = true),
+			  arguments));
+	if (!arguments->count)
+		return draw(call, &settings);
+
+	const char *word = *arguments->words++;
+
+	arguments->count--;
+	if (strlen(word) < 3 || !text_after("record", word))
+		return error_usage(
+			"unexpected '%s'; say 'record', or read a recording with '-i %s'", word,
+			word);
+	return record(call, &settings.style);
+}
+
+const struct command timechart_command = {
+	.name = "timechart",
+	.summary = "Draw what each CPU and task was doing",
+	.run = run,
+};
