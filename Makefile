@@ -4,8 +4,10 @@
 # make test-guest  runs the tests that need a kernel of their own, in QEMU
 # make lint        checks format, clang-tidy, warnings, layers and shell scripts
 # make bench       measures speed beside upstream perf
+# make deb         builds a Debian package
+# make install     takes prefix and DESTDIR, as does make uninstall
 #
-# All but the first install what they lack of scripts/packages, and use every CPU.
+# All but the first and the last install what they lack of scripts/packages, and use every CPU.
 # VARIANT=sanitize builds build/sanitize/perf under ASan and UBSan. Any other VARIANT is a folder
 # of its own under build/, as for a cross build with CC, AR and PKG_CONFIG.
 
@@ -41,6 +43,7 @@ SUPPORT_SOURCES := $(filter tests/support/%.c,$(TEST_FILES))
 PROGRAM_SOURCES := $(filter tests/unit/%.c tests/tools/%.c,$(TEST_FILES))
 C_FILES := $(COMMAND_SOURCES) $(LIBRARY_FILES) $(TEST_FILES)
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
+EXAMPLES := $(wildcard Documentation/examples/*.c)
 MANUAL := $(sort $(wildcard Documentation/*.md))
 
 .PHONY: all demo test test-programs test-guest bench lint lint-files lint-tree format clean
@@ -87,7 +90,7 @@ $(BUILD)/tests/unit/%.o: ALL_CFLAGS += -O0 -g1
 $(TEST_PROGRAMS): %: %.o $(BUILD)/libtest.a $(BUILD)/libperf.a
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
 
-test-programs: all $(TEST_PROGRAMS)
+test-programs: all $(TEST_PROGRAMS) $(if $(filter release,$(VARIANT)),installable)
 
 test:
 	@scripts/install-packages build test
@@ -110,7 +113,9 @@ lint:
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-files lint-tree
 
 # One stamp for each file that passed. clang-tidy sees a header through the files that include it.
-lint-files: $(C_FILES:%=build/lint/%.ok)
+lint-files: $(C_FILES:%=build/lint/%.ok) $(EXAMPLES:%=build/lint/%.ok)
+
+build/lint/Documentation/%: SOURCE_FLAGS += -Iutil/counters
 
 # The analyzer's time goes to the few functions that exhaust its budget of 225,000 steps.
 TIDY_FLAGS := -w -Xclang -analyzer-config -Xclang max-nodes=20000
@@ -132,10 +137,12 @@ lint-tree:
 	@shellcheck --external-sources $$(grep -rlIE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' .ci scripts tests)
 
 format:
-	@clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES) $(EXAMPLES)
 
 clean:
 	rm -rf build perf
+
+include scripts/install.mk
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(C_FILES)))
 -include $(patsubst %.c,build/lint/%.c.d,$(filter %.c,$(C_FILES)))

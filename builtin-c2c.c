@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "ui/command.h"
 #include "ui/stdio/sharing.h"
+#include "ui/subcommand.h"
 #include "ui/tui/sharing-view.h"
 #include "util/analysis/contention.h"
 #include "util/capture/refusal.h"
@@ -188,7 +188,7 @@ static struct error *analyse_by_time(struct invocation *call, const struct setti
 		       sharing_layout_timing());
 }
 
-static struct error *run_report(struct invocation *call)
+static struct error *run_report(struct invocation *call, void *unused)
 {
 	AUTO(settings_release)
 	struct settings settings = { .rows = { FIELD_CODE,
@@ -219,7 +219,7 @@ static struct error *software_preset(const struct memory_request *request, bool 
 	return NULL;
 }
 
-static struct error *run_record(struct invocation *call)
+static struct error *run_record(struct invocation *call, void *unused)
 {
 	AUTO(string_list_release) struct string_list passed = { 0 };
 	AUTO(string_list_release) struct string_list preset = { 0 };
@@ -247,21 +247,17 @@ static struct error *run_record(struct invocation *call)
 static struct error *run(struct invocation *call)
 {
 	const struct option options[] = { OPTION_VERBOSE };
+	static const struct subcommand subcommands[] = {
+		{ "record", "sample the loads and stores of a command or the machine", run_record },
+		{ "report", "show the contended cache lines, and what is shared in them",
+		  run_report },
+	};
 
-	TRY(options_parse(
-		OPTION_TABLE(RECORD_USAGE "\n" REPORT_USAGE, options, .stop_at_operand = true),
-		&call->arguments));
-	if (!call->arguments.count)
-		return error_usage("say what to do: record or report");
-
-	const char *action = *call->arguments.words++;
-
-	call->arguments.count--;
-	if (strlen(action) > 2 && text_after("record", action))
-		return run_record(call);
-	if (strlen(action) > 2 && text_after("report", action))
-		return run_report(call);
-	return error_usage("'%s' is neither record nor report", action);
+	return subcommand_run(call,
+			      SUBCOMMAND_TABLE(OPTION_TABLE(RECORD_USAGE "\n" REPORT_USAGE, options,
+							    .stop_at_operand = true),
+					       subcommands),
+			      NULL);
 }
 
 const struct command c2c_command = {

@@ -280,7 +280,7 @@ test_a_recording_without_memory_samples_says_how_to_make_one() {
 test_wrong_words_are_refused_by_name() {
 	assert_refused "'all' is none of tot" c2c report -d all
 	assert_refused "'cpu' is none of pid" c2c report -c pid,cpu
-	assert_refused "'show' is neither record nor report" c2c show
+	assert_refused "'show' is not one of record, report" c2c show
 }
 
 test_the_page_has_the_options_of_both_actions() {

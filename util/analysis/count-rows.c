@@ -1,6 +1,8 @@
 /* Which rows a table of counts has. counts.c fills them. */
 #include "util/analysis/counts.h"
 
+#include "util/capture/negotiate.h"
+
 static int compare_bins(const void *a, const void *b)
 {
 	const struct count_row *left = a, *right = b;
@@ -72,21 +74,13 @@ static u32 find_first_box(const struct count_table *table, const struct open_eve
 	return event->index;
 }
 
-static bool is_kernel_only(const struct event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE &&
-	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-		attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-		attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
 static enum count_state first_state(const struct open_event *open)
 {
 	const struct event *event = open->event;
 
 	if (open->refusal)
 		return COUNT_UNSUPPORTED;
-	if (is_kernel_only(&event->attr) && event->attr.exclude_kernel && !event->asked.privilege)
+	if (event_sees_nothing(event))
 		return COUNT_FORBIDDEN;
 	return COUNT_MISSING;
 }

@@ -17,6 +17,8 @@ static void say(const char *label, const char *text)
 {
 	AUTO(output_release) struct output out = output_to_fd(STDERR_FILENO);
 
+	if (verbosity == VERBOSITY_SILENT)
+		return;
 	output_string(&out, "perf");
 	if (command_name)
 		output_printf(&out, " %s", command_name);

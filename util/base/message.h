@@ -8,6 +8,8 @@
 
 /* Below 0 under -q; raised by each -v. */
 extern int verbosity;
+/* Not even warnings and errors are printed. */
+#define VERBOSITY_SILENT (-2)
 
 /* Names the running command, once, before any thread starts. */
 void message_set_command(const char *name);

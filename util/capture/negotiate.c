@@ -136,3 +136,17 @@ int event_negotiate(struct event *event, const struct place *place)
 		return open_clock_instead(event, place);
 	return fd;
 }
+
+static bool is_kernel_only(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		attr->config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+bool event_sees_nothing(const struct event *event)
+{
+	return is_kernel_only(&event->attr) && event->attr.exclude_kernel &&
+	       !event->asked.privilege;
+}

@@ -20,3 +20,5 @@ int event_open_at(const struct event *event, const struct place *place);
  * user space alone was refused too.
  */
 int event_negotiate(struct event *event, const struct place *place);
+/* It happens only in the kernel and was narrowed to user space, so its zero would be a lie. */
+bool event_sees_nothing(const struct event *event);

@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+
+in_project() { MAKEFLAGS='' make -s -C "$ROOT" VARIANT=release "$@"; }
+
+install_here() {
+	[[ $VARIANT == release ]] || skip "only the release build is installed"
+	in_project install prefix="$PWD/prefix" >/dev/null
+	export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig LD_LIBRARY_PATH=$PWD/prefix/lib
+	read -ra library_flags < <(pkg-config --cflags --libs perf-counters)
+}
+
+test_the_installed_perf_does_its_main_job_and_has_its_manual() {
+	need_perf_events
+	install_here
+	build_workload faulter
+	prefix/bin/perf record -q -N -e page-faults:u -c 1 ./faulter 300
+	prefix/bin/perf report --stdio -n >rows
+	assert_matches rows ' 300 .* touch_pages$'
+	prefix/bin/perf help record >page
+	assert_matches page '--call-graph'
+}
+
+test_manual_pages_are_sound_roff() {
+	need_program groff
+	install_here
+	groff -k -man -Tutf8 -ww -rHY=0 -rLL=200n -P-cbou prefix/share/man/man?/* >pages 2>warnings
+	assert_empty warnings
+	assert_matches pages '^ +-F, --freq hz$'
+}
+
+test_uninstall_removes_all_that_was_installed_under_destdir() {
+	install_here
+	in_project install prefix=/opt/perf DESTDIR="$PWD/stage" >/dev/null
+	assert_matches stage/opt/perf/lib/pkgconfig/perf-counters.pc '^Libs: -L/opt/perf/lib '
+	in_project uninstall prefix=/opt/perf DESTDIR="$PWD/stage"
+	assert_equal "$(find stage ! -type d)" ''
+}
+
+test_the_example_builds_against_the_installed_library_in_c_and_cxx() {
+	need_perf_events
+	install_here
+	cc -Wall -Wextra -pedantic -Werror prefix/share/doc/perf/examples/count.c "${library_flags[@]}"
+	./a.out >counts
+	assert_matches counts '^page-faults(:u)? +[1-9][0-9]*\.00'
+	echo '#include <perf-counters.h>
+		int main() { return !perf_counters_open("faults", 0, nullptr, 0); }' | c++ -xc++ - "${library_flags[@]}"
+	./a.out
+	assert_equal "$(nm -D --defined-only prefix/lib/libperf-counters.so | grep -vc ' perf_counters_')" 0
+}
+
+test_the_library_counts_between_start_and_stop_and_says_nothing() {
+	need_perf_events
+	install_here
+	build_workload self-counter -I"$ROOT" "${library_flags[@]}"
+	run ./self-counter '{page-faults:u,minor-faults:u},1:999' 0
+	assert_empty stderr
+	assert_between "$(sed -n 's/^page-faults:u,0,//p' stdout)" 300 320
+	assert_between "$(sed -n 's/^minor-faults:u,0,//p' stdout)" 300 320
+	assert_equal "$(tail -n 2 stdout | cut -d, -f2- | xargs)" '2,nan 2,nan'
+	run ./self-counter page-faults:u 1
+	assert_between "$(sed -n 's/^page-faults:u,0,//p' stdout)" 1300 1330
+	run ./self-counter page-fualts 0
+	assert_status 3
+	assert_matches stdout "did you mean 'page-faults'"
+	assert_empty stderr
+}
+
+completions_of() {
+	# shellcheck source=scripts/completion/perf.bash
+	. "$ROOT/scripts/completion/perf.bash"
+	COMP_LINE="$BUILD/perf $1" COMPREPLY=()
+	COMP_POINT=${#COMP_LINE}
+	set +eu
+	trap - ERR
+	_perf
+	echo "${COMPREPLY[*]}"
+}
+
+test_bash_completes_commands_flags_and_events() {
+	need_perf_events
+	assert_equal "$(completions_of rep)" report
+	assert_equal "$(completions_of 'record --call')" --call-graph
+	assert_equal "$(completions_of 'c2c rep')" report
+	assert_equal "$(completions_of 'c2c report --double')" --double-cl
+	assert_equal "$(completions_of 'stat -e cycles,minor')" cycles,minor-faults
+}
+
+test_zsh_completes_commands_flags_and_events() {
+	need_program zsh
+	need_perf_events
+	open_screen "zsh -f"
+	press "fpath=($ROOT/scripts/completion \$fpath); autoload compinit; compinit -u -D; clear" Enter
+	press 'perf reco' Tab '--call' Tab 'fp -e cycles,minor' Tab
+	expect 'perf record --call-graph fp -e cycles,minor-faults'
+}
