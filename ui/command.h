@@ -69,6 +69,7 @@ extern const struct command help_command;
 extern const struct command inject_command;
 extern const struct command list_command;
 extern const struct command mem_command;
+extern const struct command probe_command;
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command sched_command;

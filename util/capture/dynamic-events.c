@@ -27,6 +27,13 @@ static struct error *open_for_adding(const struct tracefs *tracefs, const char *
 	return error && error->code == ENOENT ? explain_missing(file) : TAKE(error);
 }
 
+struct error *dynamic_events_check(const struct tracefs *tracefs, const char *file)
+{
+	AUTO_CLOSE int fd = -1;
+
+	return open_for_adding(tracefs, file, &fd);
+}
+
 /* The log's entries are a line that ends in the reason, and the command on the next. */
 static char *logged_reason(const struct tracefs *tracefs, const char *definition)
 {

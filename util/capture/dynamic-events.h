@@ -11,7 +11,9 @@
 #define USER_PROBES "uprobe_events"
 #define ANY_PROBES "dynamic_events"
 
-/* A refusal carries the kernel's own reason. If the file is missing, the error says what for. */
+/* Says why not, if this user cannot add that kind to this kernel. */
+struct error *dynamic_events_check(const struct tracefs *tracefs, const char *file) MUST_CHECK;
+/* A refusal carries the kernel's own reason. */
 struct error *dynamic_event_add(const struct tracefs *tracefs, const char *file,
 				const char *definition) MUST_CHECK;
 /* `name` is "group/name". The error's code is EBUSY while anyone has the event open. */

@@ -1,0 +1,173 @@
+# shellcheck shell=bash disable=SC2016
+# Nothing here touches the kernel: probes are printed, or written to a folder that stands for tracefs.
+
+fake_tracefs() {
+	mkdir -p tracing/events
+	touch tracing/uprobe_events
+	export TRACEFS_PATH=$PWD/tracing
+}
+
+need_x86_64() { [[ $(uname -m) == x86_64 ]] || skip "expects the registers of x86-64"; }
+define() { perf probe -x probed -D "$@"; }
+# In a position-independent program, code lies at its offset in the file.
+address_of() { printf '0x%x' "0x$(nm "${2:-probed}" | awk -v name="$1" '$3 == name { print $1 }')"; }
+
+test_a_function_is_probed_at_its_symbol() {
+	build_workload probed -g0 -fPIE -pie
+	local place
+	place=$(realpath probed):$(address_of weigh)
+	assert_equal "$(define weigh)" "p:probe_probed/weigh $place"
+	assert_equal "$(define $' wei*\t%di \r\n')" "p:probe_probed/weigh $place %di"
+	assert_equal "$(define 'a:b=weigh%return $retval')" "r:a/b__return $place \$retval"
+	assert_refused 'needs debug information.*build it with -g' probe -x probed -D 'weigh round'
+	assert_refused "not found.*did you mean 'weigh'" probe -x probed -D wiegh
+}
+
+test_definitions_and_variables_agree_with_upstream() {
+	need_upstream
+	need_x86_64
+	local level probe
+	for level in -O0 -O2; do
+		build_workload probed "$level"
+		upstream probe -x probed -L weigh &>/dev/null || skip "upstream perf reads no DWARF"
+		for probe in 'weigh $params' 'weigh item->next->id word:string n=round:x32' \
+			'weigh item->label:string' 'weigh%return $retval'; do
+			assert_equal "$(define "$probe")" "$(upstream probe -x probed -D "$probe" 2>/dev/null)"
+		done
+		assert_equal "$(perf probe -x probed -V tally)" "$(upstream probe -x probed -V tally)"
+	done
+}
+
+# The offsets are those of the x86-64 ABI.
+test_members_elements_and_bits_lie_where_the_abi_puts_them() {
+	need_x86_64
+	local version
+	for version in 4 5; do
+		build_workload probed "-gdwarf-$version"
+		assert_equal "$(define 'weigh item->sizes[1][2] item->mode item->code:string item[1].id:u' | cut -d' ' -f3-)" \
+			'sizes=+26(%di):s16 mode=+28(%di):b5@3/32 code=+32(%di):string id=+48(%di):u32'
+	done
+}
+
+test_every_inlined_instance_is_probed() {
+	build_workload probed
+	define tally >places
+	assert_equal "$(cut -d' ' -f1 places | uniq -c | xargs)" '2 p:probe_probed/tally'
+	assert_equal "$(define tally:2 | wc -l)" 2
+	assert_refused 'inlined everywhere' probe -x probed -D tally%return
+	assert_refused 'raise --max-probes' probe -x probed --max-probes 1 -D tally
+}
+
+test_a_line_is_probed_where_addr2line_finds_it() {
+	build_workload probed -O0 -fPIE -pie
+	local line address
+	line=$(grep -n 'return sum' "$ROOT/tests/workloads/probed.c" | cut -d: -f1)
+	address=$(define "probed.c:$line" | cut -d: -f3)
+	assert_equal "$(addr2line -se probed "$address")" "probed.c:$line"
+	assert_equal "$(define weigh:6@probed.c)" "p:probe_probed/weigh_L6 $(realpath probed):$address"
+	assert_refused 'no code for its line 3' probe -x probed -D weigh:3
+	assert_refused 'no code for its line 11' probe -x probed -D weigh:11
+}
+
+test_source_is_listed_with_the_lines_that_have_code() {
+	build_workload probed -O0 "-fdebug-prefix-map=$ROOT=/gone"
+	assert_refused 'give -s' probe -x probed -L weigh
+	perf probe -x probed -s "$ROOT/tests" -L weigh >listing
+	assert_equal "$(cut -c1-7 listing | sed 1d | xargs)" '0 1 2 4 5 6 7'
+	assert_equal "$(perf probe -x probed -s "$ROOT" -L weigh:6+1 | sed 1d)" $'      6  \treturn sum;'
+}
+
+test_what_cannot_be_read_is_refused_with_the_reason() {
+	build_workload probed
+	assert_refused "'unused' is optimised out at main" probe -x probed -D 'main unused'
+	assert_refused "no variable 'rond'.*did you mean 'round'" probe -x probed -D 'weigh rond'
+	assert_refused "is a pointer; use '->'" probe -x probed -D 'weigh item.id'
+	assert_refused "no member 'size'" probe -x probed -D 'weigh item->size'
+	assert_refused 'needs %return' probe -x probed -D 'weigh $retval'
+	assert_refused 'past the end' probe -x probed -D weigh+5000
+	assert_refused 'exclude each other' probe -x probed -D weigh:2%return
+	assert_refused "'9x' is no name" probe -x probed -D 9x=weigh
+}
+
+test_a_place_inside_an_instruction_is_refused() {
+	need_x86_64
+	build_workload probed -O0 -fcf-protection=none
+	# push %rbp has one byte, and mov %rsp,%rbp three.
+	assert_refused 'inside an instruction.* \+1 and \+4' probe -x probed -D weigh+2
+}
+
+test_a_marker_has_the_place_and_operands_of_its_note() {
+	need_x86_64
+	build_workload probed -O0 -fPIE -pie
+	local place
+	place=$(printf 0x%x "$(readelf -n probed | sed -n 's/.*Location: \([^,]*\),.*/\1/p')")
+	define sdt_shop:sale >definition
+	assert_matches definition "^p:sdt_shop/sale .*:$place\(0x[0-9a-f]+\) arg1=%[a-d]x:s32 arg2=-[0-9]+\(%bp\):u64$"
+	assert_equal "$(define %sale)" "$(<definition)"
+	assert_equal "$(perf probe -x probed -F 'sdt_*')" sdt_shop:sale
+}
+
+test_cxx_functions_go_by_their_own_names() {
+	need_program g++
+	echo 'namespace n { struct b { int id; }; struct s : b { int f(int); int f(long); };
+		int s::f(int a) { return a; } int s::f(long a) { return id; } } int main() {}' >probed.cc
+	g++ -g -fPIE -pie -o probed probed.cc
+	assert_equal "$(define n::s::f | wc -l)" 2
+	assert_equal "$(define 'n::s::f(long)')" "p:probe_probed/n__s__f $(realpath probed):$(address_of _ZN1n1s1fEl)"
+	define 'n::s::f(int) this->id' >definition
+	assert_matches definition ' id=\+0\(.*\):s32$'
+	assert_equal "$(perf probe -x probed -F 'n::*')" n::s::f
+}
+
+test_an_indirect_function_is_explained() {
+	echo 'static void v(void) {} static void *pick(void) { return v; }
+		void chosen(void) __attribute__((ifunc("pick")));' | cc -shared -fPIC -o probed -xc -
+	run define chosen
+	assert_matches stderr "'chosen' is an indirect function"
+}
+
+test_functions_are_listed_through_a_filter() {
+	build_workload probed
+	assert_equal "$(perf probe -x probed -F --filter '(w* | m* | f*) & !fr*' | xargs)" 'main weigh'
+	assert_refused 'cannot read the filter' probe -x probed -F '(a'
+}
+
+test_a_vmlinux_and_a_module_give_variables() {
+	need_x86_64
+	echo 'int seen; __asm__(".text\n_text:\n_stext: .skip 32");
+		int work(int count) { return seen += count; } __asm__(".text\n_etext: nop");' >kernel.c
+	cc -O1 -g -fno-toplevel-reorder -nostdlib -static -Wl,-e,work -o vmlinux kernel.c
+	assert_equal "$(perf probe -k vmlinux -D 'work count seen')" \
+		"p:probe/work _text+32 count=%di:s32 seen=@_text+$(($(address_of seen vmlinux) - $(address_of _text vmlinux))):s32"
+	cc -O1 -g -ffunction-sections -c -o my-driver.ko kernel.c
+	assert_equal "$(perf probe -m ./my-driver.ko -D 'work count')" 'p:probe/work my_driver:work+0 count=%di:s32'
+}
+
+test_probes_are_added_listed_and_removed() {
+	build_workload probed
+	fake_tracefs
+	run perf probe -x probed weigh round
+	assert_matches stderr '^  probe_probed:weigh +\(on weigh in /.*/probed with round\)$'
+	assert_equal "$(<tracing/uprobe_events)" "$(define 'weigh round')"
+	assert_refused 'already exists' probe -x probed weigh
+	perf probe -qf -x probed weigh:4 -a weigh
+	perf probe -l 'probe_*:*' >listing
+	assert_matches listing '^  probe_probed:weigh_1 +\(on weigh@.*probed.c in /.*/probed\)$'
+	assert_matches listing '^  probe_probed:weigh_L4 +\(on weigh:4@'
+	assert_refused 'no probe matches' probe -d other
+	perf probe -qd 'weigh_*'
+	assert_equal "$(grep '^-' tracing/uprobe_events | xargs)" '-:probe_probed/weigh_1 -:probe_probed/weigh_L4'
+}
+
+test_a_dry_run_and_a_failed_add_write_nothing() {
+	build_workload probed
+	fake_tracefs
+	perf probe -qn -x probed weigh
+	assert_refused 'not found' probe -x probed -a weigh -a absent
+	assert_empty tracing/uprobe_events
+}
+
+test_a_kernel_without_kprobes_is_named_as_the_cause() {
+	fake_tracefs
+	assert_refused 'no kprobes.*CONFIG_KPROBE_EVENTS' probe vfs_read
+}

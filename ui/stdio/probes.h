@@ -1,0 +1,16 @@
+/* What perf probe prints. */
+#pragma once
+
+#include "util/capture/probe-survey.h"
+#include "util/capture/probes.h"
+
+/* "  probe:vfs_read       (on vfs_read with count)" */
+void probes_print(struct output *out, const struct probes *probes);
+/* The same, with a heading and a way to use them. */
+void probes_print_added(struct output *out, const struct probes *probes);
+void probes_print_definitions(struct output *out, const struct probes *probes);
+void probe_print_removed(struct output *out, const struct probe *probe);
+
+void probe_functions_print(struct output *out, const struct string_list *names);
+void probe_listing_print(struct output *out, const struct probe_listing *listing);
+void probe_scopes_print(struct output *out, const char *place, const struct probe_scopes *scopes);
