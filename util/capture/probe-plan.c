@@ -188,11 +188,23 @@ static struct error *draft_markers(struct drafts *drafts)
 /* One copy of some code may lose a variable that another keeps. */
 static struct error *check_missing(struct drafts *drafts)
 {
-	vector_for_each (draft, &drafts->list)
+	const struct error *first = NULL;
+	size_t count = 0;
+
+	vector_for_each (draft, &drafts->list) {
 		if (!draft->fields.missing)
-			return NULL;
-	return error_advise(TAKE(drafts->list.items->fields.missing),
-			    "-V shows what can be read at a place");
+			continue;
+		message_debug("%s", draft->fields.missing->message);
+		first = first ?: draft->fields.missing;
+		count++;
+	}
+	if (!first)
+		return NULL;
+	if (count == drafts->list.count)
+		return error_new("%s; -V shows what can be read at a place", first->message);
+	message_warning("%s; %zu of %zu places lack an argument, and -v lists them", first->message,
+			count, drafts->list.count);
+	return NULL;
 }
 
 static const struct draft *find_sibling(struct drafts *drafts, struct draft *draft,
@@ -240,8 +252,6 @@ static struct error *adopt(struct probe_plan *plan, struct drafts *drafts, bool 
 	vector_for_each (draft, &drafts->list) {
 		if (!!draft->fields.missing != those_that_miss)
 			continue;
-		if (those_that_miss)
-			message_warning("%s", draft->fields.missing->message);
 		TRY(choose_name(plan, drafts, draft));
 		draft->probe.fields = output_text(&draft->fields.text);
 		probes_append(&plan->probes, draft->probe);

@@ -160,10 +160,3 @@ bool path_has_tail(const char *path, const char *tail)
 
 	return !before || path[before - 1] == '/';
 }
-
-bool dwarf_follow(Dwarf_Die *from, unsigned int attribute, Dwarf_Die *to)
-{
-	Dwarf_Attribute reference;
-
-	return dwarf_formref_die(dwarf_attr_integrate(from, attribute, &reference), to);
-}

@@ -28,8 +28,6 @@ struct source_line dwarf_declared_at(Dwarf_Die *entry);
 struct source_line dwarf_called_at(Dwarf_Die *instance);
 /* Whether `path`, which may be NULL, ends in the whole folders and file name of `tail`. */
 bool path_has_tail(const char *path, const char *tail);
-/* Follows an attribute that refers to an entry. `to` may be `from`. */
-bool dwarf_follow(Dwarf_Die *from, unsigned int attribute, Dwarf_Die *to);
 
 #define dwarf_for_each_child(child, parent)                      \
 	for (int status_ = dwarf_child(parent, child); !status_; \

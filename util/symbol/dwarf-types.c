@@ -1,5 +1,7 @@
 #include "util/symbol/dwarf-types.h"
 
+#include "util/symbol/dwarf-members.h"
+
 /* Damage may make a type refer to itself. */
 #define MAX_NESTING 16
 
@@ -12,7 +14,7 @@ static bool read_number(Dwarf_Die *entry, unsigned int name, Dwarf_Word *value)
 
 bool dwarf_plain_type_of(Dwarf_Die *entry, Dwarf_Die *type)
 {
-	return dwarf_follow(entry, DW_AT_type, type) && !dwarf_peel_type(type, type);
+	return dwarf_type_of(entry, type) && !dwarf_peel_type(type, type);
 }
 
 static const char *keyword_of(int tag)
@@ -27,7 +29,7 @@ static void print_type_of(struct output *out, Dwarf_Die *entry, u32 depth)
 {
 	Dwarf_Die type;
 
-	if (depth > MAX_NESTING || !dwarf_follow(entry, DW_AT_type, &type)) {
+	if (depth > MAX_NESTING || !dwarf_type_of(entry, &type)) {
 		output_string(out, "void");
 		return;
 	}

@@ -81,7 +81,14 @@ static bool is_split_part(struct search *search, dwarf_scopes *scopes, u64 entry
 
 	if (dwarf_tag(vector_last(scopes)) == DW_TAG_subprogram)
 		return symbol && strstr(symbol->name, ".part.");
-	return call.file && call.file == start.file && call.number == start.number;
+	if (call.file != start.file || call.number != start.number)
+		return false;
+
+	dwarf_scopes outer = { scopes->items, scopes->count - 1, 0 };
+	Dwarf_Die *caller = dwarf_scopes_function(&outer);
+
+	/* A macro may define a function and its caller on one line. */
+	return caller && dwarf_diename(caller) == dwarf_diename(vector_last(scopes));
 }
 
 static void consider_function(void *context, dwarf_scopes *scopes)

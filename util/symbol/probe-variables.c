@@ -47,10 +47,12 @@ static entry_vector entries_in_scope(const dwarf_scopes *scopes, bool with_globa
 {
 	Dwarf_Die *function = dwarf_scopes_function(scopes), origin;
 	entry_vector entries = { 0 };
+	Dwarf_Attribute link;
 
 	for (size_t i = scopes->count; function && i-- > (size_t)(function - scopes->items);) {
 		add_declared_in(&scopes->items[i], &entries);
-		if (dwarf_follow(&scopes->items[i], DW_AT_abstract_origin, &origin))
+		if (dwarf_formref_die(dwarf_attr(&scopes->items[i], DW_AT_abstract_origin, &link),
+				      &origin))
 			add_declared_in(&origin, &entries);
 	}
 	if (with_globals && scopes->count)
