@@ -126,6 +126,14 @@ static bool has_target(const struct sampler_options *sampler)
 	return *sampler->course.workload || !target_is_workload(&sampler->target);
 }
 
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat first, second;
+
+	return !stat(one, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 static struct error *check_replay(const struct settings *settings)
 {
 	const struct sampler_options *sampler = &settings->sampler;
@@ -135,6 +143,8 @@ static struct error *check_replay(const struct settings *settings)
 
 	vector_for_each (events, &settings->trace.choice.events)
 		is_live |= events->filter != NULL;
+	if (settings->output && is_same_file(settings->output, settings->session.input.path))
+		return error_usage("-o would overwrite the recording; give it another name");
 	if (is_live)
 		return error_usage(
 			"-i shows a recording; a command, -a, -u, -D, -m, --no-inherit and "

@@ -117,11 +117,11 @@ static void use_descriptors(struct descriptors *descriptors, s32 pid, struct tra
 void trace_take_entry(struct trace *trace, struct traced_thread *thread, const struct hit *hit)
 {
 	struct traced_call *call = &thread->call;
-	struct traced_call entered = identify(trace, hit);
 
 	trace_abandon_call(trace, thread);
 	thread->is_newborn = false;
-	*call = entered;
+	*call = identify(trace, hit);
+	trace->has_narrow_calls |= call->set->is_narrow;
 	call->has_start = true;
 	call->start = hit->resolved->sample->id.time;
 	for (size_t i = 0; i < SYSCALL_MAX_ARGUMENTS; i++)

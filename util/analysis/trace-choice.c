@@ -122,7 +122,12 @@ bool trace_choice_names_events(const struct trace_choice *choice)
 bool trace_choice_has_call(const struct trace_choice *choice, const struct syscall *call)
 {
 	return (!choice->wanted_calls.count || matches_any(&choice->wanted_calls, call->name)) &&
-	       !matches_any(&choice->unwanted_calls, call->name);
+	       !trace_choice_refuses_call(choice, call);
+}
+
+bool trace_choice_refuses_call(const struct trace_choice *choice, const struct syscall *call)
+{
+	return matches_any(&choice->unwanted_calls, call->name);
 }
 
 bool trace_choice_has_event(const struct trace_choice *choice, const char *name)

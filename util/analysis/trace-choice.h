@@ -26,6 +26,8 @@ bool trace_choice_names_calls(const struct trace_choice *choice);
 bool trace_choice_names_events(const struct trace_choice *choice);
 /* With no call named, it has them all. */
 bool trace_choice_has_call(const struct trace_choice *choice, const struct syscall *call);
+/* Whether "!" names it. */
+bool trace_choice_refuses_call(const struct trace_choice *choice, const struct syscall *call);
 bool trace_choice_has_event(const struct trace_choice *choice, const char *name);
 
 /* Adds the closest call to an error about `word`, if one is close. */

@@ -47,6 +47,23 @@ static void report_losses(const struct live *live)
 				lost);
 }
 
+static void report_shadowed_calls(const struct trace *trace)
+{
+	AUTO(output_release) struct output names = { 0 };
+
+	for (s32 number = 0; trace->has_narrow_calls && number < SYSCALL_LIMIT; number++) {
+		const char *name = syscall_at(trace->calls[NARROW_CALLS].table, number)->name;
+
+		if (name && call_is_shadowed(trace->calls, number))
+			output_printf(&names, " %s", name);
+	}
+	if (names.size)
+		message_warning(
+			"these calls of 32-bit programs were not seen, as their numbers are "
+			"among those that '!' leaves out:%s; list the wanted calls instead",
+			output_text(&names));
+}
+
 struct error *live_trace_run(struct live_trace *source, struct trace *trace, struct output *out)
 {
 	struct live *live = &source->live;
@@ -65,6 +82,7 @@ struct error *live_trace_run(struct live_trace *source, struct trace *trace, str
 		report_losses(live);
 	else
 		sampler_stop(sampler);
+	report_shadowed_calls(trace);
 	supervisor_finish(&sampler->supervisor);
 	return NULL;
 }

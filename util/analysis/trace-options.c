@@ -21,6 +21,7 @@ static void call_set_init(struct call_set *set, const struct arch *arch,
 	for (s32 number = 0; options->shows_calls && number <= SYSCALL_LIMIT; number++) {
 		const struct syscall *call = syscall_at(set->table, number);
 
+		set->is_refused[number] = trace_choice_refuses_call(&options->choice, call);
 		if (trace_choice_has_call(&options->choice, call)) {
 			set->interests[number] = CALL_SHOWN;
 			shows_descriptors |= syscall_find_argument(call, FORM_DESCRIPTOR) >= 0;
@@ -38,6 +39,14 @@ void call_sets_init(struct call_set sets[CALL_SET_COUNT], const struct arch *arc
 {
 	call_set_init(&sets[NATIVE_CALLS], arch, options);
 	call_set_init(&sets[NARROW_CALLS], arch->narrow ? arch->narrow : arch, options);
+}
+
+bool call_is_shadowed(const struct call_set sets[CALL_SET_COUNT], s32 number)
+{
+	const struct call_set *native = &sets[NATIVE_CALLS], *narrow = &sets[NARROW_CALLS];
+
+	return native->is_refused[number] && !native->interests[number] &&
+	       narrow->interests[number] && !changes_descriptors(syscall_at(narrow->table, number));
 }
 
 void call_sets_release(struct call_set sets[CALL_SET_COUNT])

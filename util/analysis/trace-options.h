@@ -41,6 +41,7 @@ struct call_set {
 	struct syscall_table *table;
 	/* By number. The last is for all beyond. */
 	u8 interests[SYSCALL_LIMIT + 1];
+	bool is_refused[SYSCALL_LIMIT + 1];
 	bool names_descriptors;
 	/* Its registers have 32 bits. */
 	bool is_narrow;
@@ -56,6 +57,12 @@ enum {
 void call_sets_init(struct call_set sets[CALL_SET_COUNT], const struct arch *arch,
 		    const struct trace_options *options);
 void call_sets_release(struct call_set sets[CALL_SET_COUNT]);
+
+/*
+ * The kernel's filter sees only numbers, whatever the program. So that "!futex" spares us the
+ * futexes, it also drops the 32-bit call of that number, which is then shadowed.
+ */
+bool call_is_shadowed(const struct call_set sets[CALL_SET_COUNT], s32 number);
 
 static inline enum call_interest call_set_interest(const struct call_set *set, s64 number)
 {

@@ -11,7 +11,7 @@
 static bool passes(const struct call_set sets[CALL_SET_COUNT], s32 number)
 {
 	return call_set_interest(&sets[NATIVE_CALLS], number) ||
-	       call_set_interest(&sets[NARROW_CALLS], number);
+	       (call_set_interest(&sets[NARROW_CALLS], number) && !call_is_shadowed(sets, number));
 }
 
 static bool may_lose_number(const struct call_set *set)
@@ -37,7 +37,8 @@ static void add_range(struct output *filter, s32 first, s32 last)
 		output_printf(filter, "(id>=%d&&id<=%d)", first, last);
 }
 
-char *syscall_filter(const struct call_set sets[CALL_SET_COUNT], bool is_return)
+/* For the entries, or the returns, of the calls followed; NULL for all. */
+static char *syscall_filter(const struct call_set sets[CALL_SET_COUNT], bool is_return)
 {
 	AUTO(output_release) struct output filter = { 0 };
 

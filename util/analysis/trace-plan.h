@@ -9,6 +9,3 @@ struct error *trace_plan(struct trace_options *options, struct sampler_options *
 			 struct path_events *paths) MUST_CHECK;
 /* The words that make record take every call, and its strings. */
 void trace_plan_recording(struct string_list *preset, struct path_events *paths);
-
-/* The kernel's filter for the entries, or the returns, of the calls followed; NULL for all. */
-char *syscall_filter(const struct call_set sets[CALL_SET_COUNT], bool is_return);

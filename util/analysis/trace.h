@@ -87,6 +87,7 @@ struct trace {
 	u64 lines;
 	/* How many calls were shown with an address in place of a path. */
 	u64 missing_paths;
+	bool has_narrow_calls;
 };
 
 /* Fails if the session has nothing that was asked for. */

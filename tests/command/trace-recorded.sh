@@ -1,0 +1,176 @@
+# shellcheck shell=bash
+# perf trace on recordings made to order. Call numbers and constants are the kernel's own.
+
+make_calls() { "$BUILD/tests/tools/make-calls" "${1:-x86_64}" perf.data; }
+
+# expect_lines OPTION...: the lines are those on stdin, but for their padding.
+expect_lines() {
+	cat >expected
+	run perf trace -i perf.data -o lines "$@"
+	assert_status 0
+	sed -E 's/ +/ /g; s/^ //' lines >actual
+	assert_same_files expected actual
+}
+
+test_arguments_and_results_are_decoded() {
+	make_calls <<-'END'
+		1 enter 257 -100 0x1000 0x80241 0644
+		1 path 0x1000 /tmp/log
+		1 return 257 3
+		1 enter 9 0 4096 3 0x800001 3 0
+		1 return 9 0x7f0000000000
+		1 enter 41 10 0x80801 0
+		1 return 41 -97
+		1 enter 56 0x4111
+		1 return 56 -512
+		1 enter 62 1 15
+		1 return 62 0
+		1 enter 999 5
+		1 return 999 -38
+		1 enter 231 2
+	END
+	expect_lines <<-'END'
+		0.000 ( 2.000 ms): app/1 openat(dfd: CWD, filename: "/tmp/log", flags: WRONLY|CLOEXEC|CREAT|TRUNC, mode: 0644) = 3
+		3.000 ( 1.000 ms): app/1 mmap(len: 4096, prot: READ|WRITE, flags: SHARED|0x800000, fd: 3</tmp/log>) = 0x7f0000000000
+		5.000 ( 1.000 ms): app/1 socket(family: INET6, type: STREAM|CLOEXEC|NONBLOCK) = -1 EAFNOSUPPORT (Address family not supported by protocol)
+		7.000 ( 1.000 ms): app/1 clone(clone_flags: VM|VFORK|CHLD) = -1 ERESTARTSYS (Interrupted by a signal)
+		9.000 ( 1.000 ms): app/1 kill(pid: 1 (app), sig: TERM) = 0
+		11.000 ( 1.000 ms): app/1 syscall_999(arg0: 0x5) = -1 ENOSYS (Function not implemented)
+		13.000 ( ): app/1 exit_group(error_code: 2) = ?
+	END
+	assert_empty stderr
+}
+
+test_names_and_flags_are_those_of_the_recorded_machine() {
+	make_calls aarch64 <<-'END'
+		1 enter 56 -100 0 0x4000
+		1 return 56 3
+		2 map 0x10000
+		2 enter 322 0xffffff9c 0 0x20000
+		2 return 322 0xfffffffe
+	END
+	expect_lines <<-'END'
+		0.000 ( 1.000 ms): app/1 openat(dfd: CWD, flags: RDONLY|DIRECTORY) = 3
+		3.000 ( 1.000 ms): app/2 openat(dfd: CWD, flags: RDONLY|LARGEFILE) = -1 ENOENT (No such file or directory)
+	END
+}
+
+test_an_unknown_machine_has_numbers_and_a_note() {
+	make_calls s390x <<<$'1 enter 3 7\n1 return 3 0'
+	expect_lines <<<'0.000 ( 1.000 ms): app/1 syscall_3(arg0: 0x7) = 0'
+	assert_matches stderr 'calls of s390 are shown by number'
+}
+
+test_an_interrupted_call_is_unfinished_and_then_continued() {
+	make_calls <<-'END'
+		1 return 59 0
+		1 enter 0 0 0 1
+		2 enter 39
+		2 return 39 0
+		1 return 0 1
+		2 enter 34
+		2 exit
+		1 enter 34
+	END
+	expect_lines <<-'END'
+		? ( ): app/1 ... [continued]: execve()) = 0
+		0.000 ( ): app/1 read(fd: 0, count: 1) ...
+		1.000 ( 1.000 ms): app/2 getpid() = 0
+		0.000 ( 3.000 ms): app/1 ... [continued]: read()) = 1
+		4.000 ( ): app/2 pause() = ?
+		6.000 ( ): app/1 pause() ...
+	END
+	expect_lines --duration 2 -T --no-comm <<<'1001.000 ( 3.000 ms): 1 read(fd: 0, count: 1) = 1'
+	expect_lines -e '!read,p*,execve' <<<'0.000 ( 1.000 ms): app/2 getpid() = 0'
+	expect_lines -e ' get*id , read' -p 1 <<<'0.000 ( 3.000 ms): app/1 read(fd: 0, count: 1) = 1'
+	expect_lines --max-events 1 <<<'? ( ): app/1 ... [continued]: execve()) = 0'
+}
+
+test_a_loss_never_joins_two_calls_or_keeps_a_name() {
+	make_calls <<-'END'
+		1 path 0x10 /old
+		1 enter 257 -100 0x10
+		1 return 257 3
+		1 enter 0 3
+		1 lost 40
+		1 return 0 9
+		1 enter 0 3
+		1 return 0 0
+	END
+	expect_lines -e read <<-'END'
+		0.000 ( ): app/1 read(fd: 3</old>) ...
+		LOST 40 events!
+		? ( ): app/1 ... [continued]: read()) = 9
+		3.000 ( 1.000 ms): app/1 read(fd: 3) = 0
+	END
+	assert_matches stderr '40 samples .* lost'
+}
+
+test_descriptors_follow_dup_fork_close_and_exec() {
+	make_calls <<-END
+		1 enter 257 -100 0x10
+		1 path 0x10 /etc
+		1 return 257 3
+		1 enter 257 3 0x10
+		1 path 0x10 a$(printf '\033')b
+		1 return 257 4
+		1 enter 33 4 0
+		1 return 33 0
+		1 fork 2
+		1 enter 3 4
+		1 return 3 0
+		1 enter 74 4
+		2 enter 74 4
+		2 exec
+		2 enter 74 4
+		2 enter 74 0
+	END
+	perf trace -i perf.data -e fsync -o lines
+	assert_equal "$(grep -o '[12] fsync([^)]*)' lines | sort | paste -sd' ')" \
+		'1 fsync(fd: 4) 2 fsync(fd: 0</etc/a\x1bb>) 2 fsync(fd: 4) 2 fsync(fd: 4</etc/a\x1bb>)'
+}
+
+test_a_path_that_was_not_copied_is_an_address_with_a_note() {
+	make_calls <<<$'1 enter 21 0xabc 6\n1 return 21 -13\n1 enter 39\n1 return 39 1'
+	expect_lines --failure <<<'0.000 ( 1.000 ms): app/1 access(filename: 0xabc, mode: R|W) = -1 EACCES (Permission denied)'
+	assert_matches stderr '1 of the calls show an address'
+}
+
+test_the_summary_counts_times_and_errors_and_a_fork_once() {
+	make_calls <<-'END'
+		1 enter 0
+		1 return 0 -11
+		1 enter 0
+		1 map 0x7f0000000000
+		1 map 0x7f0000001000
+		1 return 0 1
+		1 enter 57
+		1 fork 2
+		2 return 57 0
+		1 return 57 2
+	END
+	perf trace -i perf.data --errno-summary -o summary
+	assert_matches summary '^ app \(1\), 6 events, 85.7%$'
+	assert_matches summary '^   read +2 +1 +4.000 +1.000 +2.000 +3.000 +50.00%$'
+	assert_matches summary $'^\t+EAGAIN: 1$'
+	assert_equal "$(grep -c fork summary)" 1
+}
+
+test_other_tracepoints_are_shown_field_by_field() {
+	need_corpus
+	perf trace -f -i "$CORPUS/guest-x86_64/sched.data" -e 'sched:*waking' --max-events 1 -o lines
+	assert_matches lines '^ +0.000 perf/133 sched:sched_waking\(comm: "migration/0", pid: 17, prio: 0, target_cpu: 0\)$'
+	assert_refused "wrong kind.*'perf trace record'" trace -s -f -i "$CORPUS/guest-x86_64/sched.data"
+}
+
+test_mistakes_are_named() {
+	make_calls <<<'1 enter 0'
+	assert_refused "'opnat' is neither.*'openat'" trace -i perf.data -e opnat
+	assert_refused "no system call 'opnat'" trace -e '!opnat' true
+	assert_refused 'only system calls can be left out' trace -e '!sched:sched_switch' true
+	assert_refused 'no page faults' trace -i perf.data -F all
+	assert_refused 'not all, maj or min' trace -F some true
+	assert_refused 'belong to .perf trace record' trace -i perf.data true
+	assert_refused 'shows none; use -S' trace -s --failure true
+	assert_refused 'would overwrite the recording' trace -i perf.data -o ./perf.data
+}
