@@ -69,7 +69,7 @@ static void read_machine(struct cursor *in, struct tep_handle *tep)
 	tep_set_local_bigendian(tep, HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_file_bigendian(tep, big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_long_size(tep, long_size);
-	cursor_skip(in, sizeof(u32));
+	tep_set_page_size(tep, cursor_u32(in));
 }
 
 static void skip_header(struct cursor *in, const char *name)

@@ -1,0 +1,246 @@
+#include "ui/stdio/locks.h"
+
+#include "util/analysis/call-sites.h"
+#include "util/base/escape.h"
+
+#define COUNT_WIDTH 10
+#define TIME_WIDTH 12
+#define NAME_WIDTH 20
+#define MOST_LABELS 3
+
+/* A column of contention that says what a row is of. */
+enum label {
+	NO_LABEL,
+	TYPE,
+	LOCK,
+	CALLER,
+	ADDRESS,
+	SYMBOL,
+	TID,
+	COMM
+};
+
+static const struct {
+	const char *heading;
+	int width;
+} labels[] = {
+	[TYPE] = { "type", 10 },       [LOCK] = { "lock", 0 },	   [CALLER] = { "caller", 0 },
+	[ADDRESS] = { "address", 16 }, [SYMBOL] = { "symbol", 0 }, [TID] = { "pid", 10 },
+	[COMM] = { "comm", 0 },
+};
+
+struct table {
+	struct output *out;
+	const struct lock_rows *rows;
+	const struct lock_style *style;
+	const enum label *labels;
+	int class_width;
+};
+
+static void print_time(struct output *out, u64 nanoseconds)
+{
+	static const struct {
+		u64 size;
+		const char *name;
+	} units[] = { { 3600 * NSEC_PER_SEC, "h " },
+		      { 60 * NSEC_PER_SEC, "m " },
+		      { NSEC_PER_SEC, "s " },
+		      { NSEC_PER_MSEC, "ms" },
+		      { NSEC_PER_USEC, "us" } };
+	int width = TIME_WIDTH - strlen(" ns");
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (nanoseconds >= units[i].size) {
+			output_printf(out, "%*.2f %s", width, (double)nanoseconds / units[i].size,
+				      units[i].name);
+			return;
+		}
+	}
+	output_printf(out, "%*llu ns", width, nanoseconds);
+}
+
+/* Here and below, a NULL row stands for the headings. */
+static void print_figures(struct output *out, const struct lock_fields *fields,
+			  const struct lock_row *row)
+{
+	for (u32 i = 0; i < fields->count; i++) {
+		const struct lock_field_label *label = &lock_field_labels[fields->items[i]];
+
+		if (!row)
+			output_padded(out, label->heading,
+				      label->is_time ? TIME_WIDTH : COUNT_WIDTH);
+		else if (label->is_time)
+			print_time(out, row->values[fields->items[i]]);
+		else
+			output_unsigned(out, row->values[fields->items[i]], COUNT_WIDTH);
+		output_char(out, ' ');
+	}
+}
+
+static const char *report_name(const struct lock_rows *rows, const struct lock_row *row)
+{
+	return rows->options->grouping == LOCKS_PER_THREAD ? row->comm : row->class;
+}
+
+static int name_width(const struct lock_rows *rows)
+{
+	size_t width = NAME_WIDTH;
+
+	vector_for_each (row, &rows->rows)
+		width = MAX(width, strlen(report_name(rows, row)));
+	return width;
+}
+
+void locks_print_report(struct output *out, const struct lock_rows *rows,
+			const struct lock_style *style)
+{
+	int width = name_width(rows);
+
+	if (!style->no_headings) {
+		output_printf(out, "%*s ", width, "Name");
+		print_figures(out, &style->fields, NULL);
+		output_string(out, "\n\n");
+	}
+	vector_for_each (row, &rows->rows) {
+		escape_terminal_padded(out, report_name(rows, row), width);
+		output_char(out, ' ');
+		print_figures(out, &style->fields, row);
+		output_char(out, '\n');
+	}
+}
+
+static char *label_text(enum label label, const struct lock_row *row)
+{
+	if (!row)
+		return xstrdup(labels[label].heading);
+	switch (label) {
+	case TYPE:
+		return xstrdup(lock_type_name(row->type));
+	case LOCK:
+		return xstrdup(row->class);
+	case CALLER:
+		return xstrdup(row->caller);
+	case ADDRESS:
+		return xasprintf("%016llx", row->lock->address);
+	case SYMBOL:
+		return xstrdup(row->lock->name);
+	case TID:
+		return xasprintf("%d", row->tid);
+	default:
+		return xstrdup(row->comm);
+	}
+}
+
+/* "" if the function has no name. */
+static char *link_name(const struct table *table, const struct chain_link *link)
+{
+	struct frame frame = frame_at(machine_stacks(table->rows->locks->machine), link->frame);
+
+	return frame_symbol(&frame) ? call_site_name(&frame, link->address, "0x") : xstrdup("");
+}
+
+static void print_aligned(const struct table *table, const struct lock_row *row)
+{
+	struct output *out = table->out;
+
+	print_figures(out, &table->style->fields, row);
+	for (const enum label *label = table->labels; *label; label++) {
+		AUTO_FREE char *text = label_text(*label, row);
+
+		if (*label == TYPE && label != table->labels) {
+			if (row)
+				output_printf(out, " (%s)", text);
+			continue;
+		}
+		output_string(out, label == table->labels ? "  " : "   ");
+		escape_terminal_padded(out, text,
+				       *label == LOCK ? -table->class_width : labels[*label].width);
+	}
+	output_string(out, row ? "\n" : "\n\n");
+	for (u32 i = 0; row && i < row->depth; i++) {
+		AUTO_FREE char *name = link_name(table, &row->stack[i]);
+
+		output_printf(out, "\t\t\t0x%llx  ", row->stack[i].address);
+		escape_terminal(out, name);
+		output_char(out, '\n');
+	}
+}
+
+static char *stack_text(const struct table *table, const struct lock_row *row)
+{
+	struct output text = { 0 };
+
+	if (!row)
+		return xstrdup("stacktrace");
+	for (u32 i = 0; i < row->depth; i++) {
+		AUTO_FREE char *name = link_name(table, &row->stack[i]);
+
+		output_printf(&text, "%s0x%llx %s", i ? ": " : "", row->stack[i].address, name);
+	}
+	return output_take(&text);
+}
+
+static void print_separated(const struct table *table, const struct lock_row *row)
+{
+	AUTO(string_list_release) struct string_list cells = { 0 };
+	const struct lock_fields *fields = &table->style->fields;
+
+	for (u32 i = 0; i < fields->count; i++)
+		vector_push(&cells, row ? xasprintf("%llu", row->values[fields->items[i]])
+					: xstrdup(lock_field_labels[fields->items[i]].heading));
+	for (const enum label *label = table->labels; *label; label++)
+		vector_push(&cells, label_text(*label, row));
+	if (table->rows->options->shows_stacks)
+		vector_push(&cells, stack_text(table, row));
+
+	output_string(table->out, row ? "" : "# output: ");
+	vector_for_each (cell, &cells) {
+		if (cell != cells.items)
+			output_printf(table->out, "%s ", table->style->separator);
+		escape_csv(table->out, *cell, table->style->separator);
+	}
+	output_char(table->out, '\n');
+}
+
+static const enum label *choose_labels(const struct lock_rows *rows)
+{
+	static const enum label in_program[] = { TYPE, LOCK, CALLER, NO_LABEL };
+	static const enum label by_grouping[][MOST_LABELS + 1] = {
+		[LOCKS_PER_CALLER] = { TYPE, CALLER },
+		[LOCKS_PER_LOCK] = { ADDRESS, SYMBOL, TYPE },
+		[LOCKS_PER_TYPE] = { TYPE },
+		[LOCKS_PER_THREAD] = { TID, COMM },
+	};
+
+	if (rows->options->grouping == LOCKS_PER_CALLER && rows->locks->source == LOCKS_BY_FUTEX)
+		return in_program;
+	return by_grouping[rows->options->grouping];
+}
+
+void locks_print_contention(struct output *out, const struct lock_rows *rows,
+			    const struct lock_style *style)
+{
+	struct table table = { out, rows, style, choose_labels(rows), name_width(rows) };
+	__auto_type print = style->separator ? print_separated : print_aligned;
+
+	if (!style->no_headings)
+		print(&table, NULL);
+	vector_for_each (row, &rows->rows)
+		print(&table, row);
+}
+
+void locks_print_list(struct output *out, const struct lock_rows *rows)
+{
+	bool of_threads = rows->options->grouping == LOCKS_PER_THREAD;
+
+	output_string(out,
+		      of_threads ? " Thread ID: comm\n" : "Address of instance: name of class\n");
+	vector_for_each (row, &rows->rows) {
+		if (of_threads)
+			output_printf(out, "%10d: ", row->tid);
+		else
+			output_printf(out, " 0x%llx: ", row->lock->address);
+		escape_terminal(out, report_name(rows, row));
+		output_char(out, '\n');
+	}
+}
