@@ -8,7 +8,7 @@ REAL_PROGRAMS=('xz -T2 -1 -c numbers' 'zstd -T2 -9 -c numbers' 'sort --parallel=
 
 prepare_sharing() {
 	cc -O2 -g -pthread -D_GNU_SOURCE -o sharers "$ROOT/tests/workloads/sharers.c"
-	[[ -e numbers ]] || seq 1500000 | shuf --random-source=<(seq 1000000000) >numbers
+	[[ -e numbers ]] || seq 600000 | shuf --random-source=<(seq 1000000000) >numbers
 }
 
 # Prints the verdict on each line that a command contends for.
