@@ -7,6 +7,8 @@
 #define COMMON_FIELDS                                                          \
 	"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n" \
 	"\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n"
+/* Upstream refuses a recording without one. */
+#define PAGE_HEADER "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
 #define IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 static struct string_list split(const char *text, const char *separators)
@@ -56,7 +58,8 @@ void add_tracepoints(struct recording *recording, const struct made_tracepoint *
 	put_bytes(to, (u8[]){ to->foreign != IS_BIG_ENDIAN, sizeof(u64) }, 2);
 	put_u32(to, 4096);
 	put_bytes(to, "header_page", 12);
-	put_u64(to, 0);
+	put_u64(to, strlen(PAGE_HEADER));
+	put_bytes(to, PAGE_HEADER, strlen(PAGE_HEADER));
 	put_bytes(to, "header_event", 13);
 	put_u64(to, 0);
 	put_u32(to, 0);

@@ -6,9 +6,10 @@
  *	wake NAME TID
  *	migrate NAME TID FROM TO
  *	idle STATE CPU, frequency KHZ CPU
+ *	name NAME
  *	lost COUNT
  *
- * `old` is a big-endian 32-bit kernel, with sched_wakeup and the states of 4.4.
+ * `old` is a 32-bit kernel of the other byte order, with sched_wakeup and the states of 4.4.
  */
 #include "tests/support/tracepoints.h"
 #include "util/base/text.h"
@@ -37,6 +38,8 @@ static void add_line(struct recording *recording, const struct made_tracepoint *
 		fields.event++;
 	if (fields.event < ARRAY_SIZE(words))
 		recording_add_hit(recording, tracepoints, line, fields);
+	else if (!strcmp(word, "name"))
+		add_record(recording, COMM, .time = fields.time, .pid = fields.pid, .name = line);
 	else
 		add_record(recording, LOST, .time = fields.time, .cpu = fields.cpu,
 			   .body = WORDS(EVENT_ID(0), strtoull(line, NULL, 10)));

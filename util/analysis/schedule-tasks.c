@@ -1,6 +1,7 @@
 #include "util/analysis/schedule-tasks.h"
 
-#define LONGEST_NAME 64
+/* As the kernel keeps names, and as the columns expect them. Those from /proc can be longer. */
+#define NAME_SIZE 16
 
 static struct task *add_task(struct schedule *schedule, s32 tid)
 {
@@ -33,17 +34,23 @@ struct task *schedule_task(struct schedule *schedule, s32 tid, s32 cpu)
 	return processor->idle;
 }
 
+static void rename_task(struct schedule *schedule, struct task *task, const char *name)
+{
+	AUTO_FREE char *cut = xstrndup(name, NAME_SIZE - 1);
+
+	task->name = string_pool_get(&schedule->names, string_pool_intern(&schedule->names, cut));
+}
+
 struct task *schedule_named_task(struct schedule *schedule, const struct tracepoint_hit *hit,
 				 int field, s32 cpu)
 {
 	struct task *task = schedule_task(schedule, (s32)hit_number(hit, field), cpu);
-	char name[LONGEST_NAME];
+	char name[NAME_SIZE];
 
 	if (task->named_by_record && (!schedule->in_namespace || !task->tid))
 		return task;
 	if (strcmp(task->name, hit_string(hit, field + 1, name, sizeof(name))))
-		task->name = string_pool_get(&schedule->names,
-					     string_pool_intern(&schedule->names, name));
+		rename_task(schedule, task, name);
 	return task;
 }
 
@@ -56,7 +63,7 @@ static struct task *adopt_thread(struct schedule *schedule, s32 pid, s32 tid)
 	task->pid = pid;
 	task->named_by_record = thread->named;
 	if (thread->named)
-		task->name = machine_string(machine, thread->comm);
+		rename_task(schedule, task, machine_string(machine, thread->comm));
 	return task;
 }
 

@@ -162,6 +162,9 @@ static void begin_turn(struct schedule *schedule, const struct change *change)
 	if (task->turn.began)
 		lose_track(schedule, task);
 	forget_before_loss(schedule, &task->turn);
+	if (!task->turn.ready && task->woken_early)
+		task->turn.ready = task->turn.left;
+	task->woken_early = false;
 	task->turn.began = change->time;
 	task->cpu = change->cpu;
 	schedule->processors.items[change->cpu].running = task;
@@ -189,6 +192,7 @@ static void follow_wakeup(struct schedule *schedule, const struct tracepoint_hit
 
 	change->kind = CHANGE_WAKEUP;
 	change->in_interrupt = hit_number(hit, DETAIL) & IN_HARD_OR_SOFT_INTERRUPT;
+	change->subject->woken_early = turn->began;
 	if (turn->began)
 		return;
 	forget_before_loss(schedule, turn);

@@ -41,6 +41,8 @@ struct task {
 	const char *name;
 	bool named_by_record;
 	bool exited;
+	/* It was woken during its latest run, perhaps on its way to sleep. */
+	bool woken_early;
 	/* Where it runs, if its turn has begun. */
 	s32 cpu;
 	struct turn turn;

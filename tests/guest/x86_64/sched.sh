@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Recording the scheduler.
+
+test_sched_finds_a_set_sleep_and_where_it_began() {
+	perf sched record -q -m 64 -g -o perf.data -- sleep 0.3
+	perf sched timehist --state --max-stack 20 >lines
+	assert_between "$(awk '$3 ~ /^sleep\[/ { print $4 }' lines | sort -n | tail -n 1)" 290 1e5
+	assert_matches lines ' sleep\[[0-9]+\] .* S +do_nanosleep <- hrtimer_nanosleep '
+	upstream sched timehist 2>/dev/null >theirs
+	assert_equal "$(awk '{ print $1, $6 }' theirs)" "$(perf sched timehist | awk '{ print $1, $6 }')"
+}
+
+test_timechart_draws_what_it_recorded() {
+	perf timechart record -q -m 64 -o perf.data -- sleep 0.1
+	perf timechart -p sleep
+	assert_matches output.svg 'class="label".*>sleep [0-9]+<'
+	assert_matches output.svg 'class="idle"'
+}
