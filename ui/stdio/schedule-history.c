@@ -6,6 +6,12 @@
 /* The three times, each with the spaces before it. */
 #define TIMES_WIDTH (3 * (2 + TIME_WIDTH))
 
+struct label {
+	char *text;
+	const char *name;
+	s32 pid;
+};
+
 struct printer {
 	struct output *out;
 	const struct history_style *style;
@@ -13,6 +19,8 @@ struct printer {
 	/* Of the picture of the CPUs. */
 	int visual_width;
 	struct output scratch;
+	/* By task: its label, and the name and process that it was made from. */
+	VECTOR(struct label) labels;
 	/* By frame: its escaped name, "" for one that is left out, or NULL until it is met. */
 	VECTOR(char *) functions;
 };
@@ -23,6 +31,9 @@ static void printer_release(struct printer *printer)
 	vector_for_each (name, &printer->functions)
 		free(*name);
 	vector_release(&printer->functions);
+	vector_for_each (label, &printer->labels)
+		free(label->text);
+	vector_release(&printer->labels);
 }
 
 const char *task_label(struct output *scratch, const struct task *task)
@@ -39,6 +50,18 @@ const char *task_label(struct output *scratch, const struct task *task)
 	}
 	output_char(scratch, ']');
 	return output_text(scratch);
+}
+
+static const char *label_of(struct printer *printer, const struct task *task)
+{
+	struct label *label = vector_slot(&printer->labels, task->index);
+
+	if (label->name != task->name || label->pid != task->pid) {
+		free(label->text);
+		*label = (struct label){ xstrdup(task_label(&printer->scratch, task)), task->name,
+					 task->pid };
+	}
+	return label->text;
 }
 
 static void print_heading(const struct printer *printer)
@@ -144,7 +167,7 @@ static void print_switch(struct printer *printer, const struct history_line *lin
 	const u64 times[] = { line->wait, line->delay, line->run };
 
 	print_start(printer, line, change->actor->tid ? 's' : 'i',
-		    task_label(&printer->scratch, change->actor));
+		    label_of(printer, change->actor));
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
 		output_char(out, ' ');
 		print_milliseconds(out, times[i], TIME_WIDTH + 1);
@@ -169,10 +192,10 @@ static void print_act(struct printer *printer, const struct history_line *line)
 	struct output *out = printer->out;
 
 	print_start(printer, line, migrates ? 'm' : ' ',
-		    change->actor->tid ? task_label(&printer->scratch, change->actor) : "swapper");
+		    change->actor->tid ? label_of(printer, change->actor) : "swapper");
 	output_repeat(out, ' ', TIMES_WIDTH + 2);
 	output_string(out, migrates ? "migrated: " : "awakened: ");
-	output_string(out, task_label(&printer->scratch, change->subject));
+	output_string(out, label_of(printer, change->subject));
 	if (migrates)
 		output_printf(out, " cpu %d => %d", change->origin, change->target);
 	output_char(out, '\n');

@@ -39,16 +39,29 @@ void history_summary_print(struct output *out, const struct history *history, bo
 /* "name[tid]" or "name[tid/pid]", valid until `scratch` is next used. */
 const char *task_label(struct output *scratch, const struct task *task);
 
+/* Microseconds, with a point before the last `decimals` digits. Most of timehist's time goes here.
+ */
+static ALWAYS_INLINE void print_microseconds(struct output *out, u64 time, int decimals, int width)
+{
+	u64 value = time / NSEC_PER_USEC;
+	char text[32], *end = text + sizeof(text), *first = end;
+
+	for (int i = 0; i < decimals; i++, value /= 10)
+		*--first = (char)('0' + value % 10);
+	*--first = '.';
+	do
+		*--first = (char)('0' + value % 10);
+	while ((value /= 10));
+	output_repeat(out, ' ', width - (end - first));
+	output_bytes(out, first, end - first);
+}
+
 static inline void print_seconds(struct output *out, u64 time, int width)
 {
-	output_unsigned(out, time / NSEC_PER_SEC, MAX(width - 7, 0));
-	output_char(out, '.');
-	output_zero_padded(out, time % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+	print_microseconds(out, time, 6, width);
 }
 
 static inline void print_milliseconds(struct output *out, u64 time, int width)
 {
-	output_unsigned(out, time / NSEC_PER_MSEC, MAX(width - 4, 0));
-	output_char(out, '.');
-	output_zero_padded(out, time % NSEC_PER_MSEC / NSEC_PER_USEC, 3);
+	print_microseconds(out, time, 3, width);
 }

@@ -21,14 +21,15 @@ static struct task *add_task(struct schedule *schedule, s32 tid)
 
 struct task *schedule_task(struct schedule *schedule, s32 tid, s32 cpu)
 {
+	struct processor *processor = vector_slot(&schedule->processors, cpu);
+
+	if (processor->running && processor->running->tid == tid && !processor->running->exited)
+		return processor->running;
 	if (tid) {
 		struct task *task = map_get(&schedule->by_tid, (u32)tid);
 
 		return task ? task : add_task(schedule, tid);
 	}
-
-	struct processor *processor = vector_slot(&schedule->processors, cpu);
-
 	if (!processor->idle)
 		processor->idle = add_task(schedule, 0);
 	return processor->idle;

@@ -270,6 +270,13 @@ static void (*const body_decoders[RECORD_TYPE_LIMIT])(struct cursor *, struct re
 	[RECORD_HEADER_BUILD_ID] = decode_build_id,
 };
 
+static bool sample_alike(const struct event *one, const struct event *other)
+{
+	return one == other || (one && other && one->attr.sample_type == other->attr.sample_type &&
+				one->attr.read_format == other->attr.read_format &&
+				one->attr.branch_sample_type == other->attr.branch_sample_type);
+}
+
 struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
 			     struct record *record)
 {
@@ -282,8 +289,9 @@ struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64
 	struct cursor in = cursor_over(bytes + RECORD_HEADER_SIZE, header.size - RECORD_HEADER_SIZE,
 				       offset + RECORD_HEADER_SIZE, decoder->swapped);
 
-	/* A run of samples from one event overwrites the same fields each time. */
-	if (is_sample && (record->type != PERF_RECORD_SAMPLE || record->event != event))
+	/* A run of such samples overwrites the same fields each time. */
+	if (is_sample &&
+	    (record->type != PERF_RECORD_SAMPLE || !sample_alike(record->event, event)))
 		record->sample = (struct sample){ 0 };
 	record->type = header.type;
 	record->misc = header.misc;

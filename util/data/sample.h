@@ -102,6 +102,6 @@ struct sample {
 	u64 aux_size;
 };
 
-/* `sample` is either zeroed or holds an earlier sample of the same event. */
+/* `sample` is either zeroed or holds an earlier sample with the same fields. */
 void sample_decode(struct cursor *in, const struct event *event, struct sample *sample);
 void counter_values_decode(struct cursor *in, u64 read_format, struct counter_values *values);

@@ -50,33 +50,6 @@ struct cursor tracepoint_field_bytes(const struct tracepoint_field *field, const
 	return cursor_slice(&sample, place >> 16);
 }
 
-u64 tracepoint_field_number(const struct tracepoint_field *field, const u8 *raw, u32 size)
-{
-	struct cursor in = cursor_over(raw, size, 0, field->swapped);
-	u64 value;
-
-	cursor_skip(&in, field->offset);
-	switch (field->size) {
-	case sizeof(u8):
-		value = cursor_u8(&in);
-		break;
-	case sizeof(u16):
-		value = cursor_u16(&in);
-		break;
-	case sizeof(u32):
-		value = cursor_u32(&in);
-		break;
-	case sizeof(u64):
-		return cursor_u64(&in);
-	default:
-		return 0;
-	}
-
-	u64 sign = field->is_signed ? BIT(8 * field->size - 1) : 0;
-
-	return (value ^ sign) - sign;
-}
-
 char *hit_string(const struct tracepoint_hit *hit, int field, char *text, size_t capacity)
 {
 	struct cursor in = tracepoint_field_bytes(&hit->fields[field], hit->raw, hit->size);

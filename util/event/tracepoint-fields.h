@@ -24,7 +24,33 @@ struct tracepoint_field tracepoint_field_find(const struct event *event, const c
 /* A cursor over the field's bytes in a sample. It is empty and failed if they are not all there. */
 struct cursor tracepoint_field_bytes(const struct tracepoint_field *field, const u8 *raw, u32 size);
 /* Sign-extended if the field is signed. 0 if the sample lacks it. */
-u64 tracepoint_field_number(const struct tracepoint_field *field, const u8 *raw, u32 size);
+static ALWAYS_INLINE u64 tracepoint_field_number(const struct tracepoint_field *field,
+						 const u8 *raw, u32 size)
+{
+	struct cursor in = cursor_over(raw, size, 0, field->swapped);
+	u64 value;
+
+	cursor_skip(&in, field->offset);
+	switch (field->size) {
+	case sizeof(u8):
+		value = cursor_u8(&in);
+		break;
+	case sizeof(u16):
+		value = cursor_u16(&in);
+		break;
+	case sizeof(u32):
+		value = cursor_u32(&in);
+		break;
+	case sizeof(u64):
+		return cursor_u64(&in);
+	default:
+		return 0;
+	}
+
+	u64 sign = field->is_signed ? BIT(8 * field->size - 1) : 0;
+
+	return (value ^ sign) - sign;
+}
 
 #define MOST_TRACEPOINT_FIELDS 12
 

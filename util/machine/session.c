@@ -169,7 +169,8 @@ struct error *session_take(struct session *session, const struct consumer *consu
 
 	if (is_sample) {
 		session->samples++;
-		machine_expect(session->machine, reader_guess_ip(session->reader));
+		if (consumer->take_sample)
+			machine_expect(session->machine, reader_guess_ip(session->reader));
 	} else {
 		machine_apply(session->machine, record);
 		count_loss(session, record);
