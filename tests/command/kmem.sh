@@ -10,7 +10,7 @@ rows() { grep -E '^ +[^ ].*\|' | grep -Ev 'Hit|\.\.\.' | tr -d ' '; }
 test_slab_tables_are_upstreams_but_for_repeated_frees() {
 	need_corpus
 	need_upstream
-	comparable() { grep -Ev 'freed|frees|^Net' | cut -d '|' -f 1-4,6; }
+	comparable() { grep -Ev 'freed|frees|^Net|^Unseen' | cut -d '|' -f 1-4,6; }
 	for words in '--caller --alloc' '--caller -s hit,callsite -l 7 --time 37.3,37.9'; do
 		# shellcheck disable=SC2086
 		upstream kmem -f -i "$GUEST/kmem.data" --raw-ip $words stat | comparable >theirs
@@ -79,6 +79,7 @@ test_lost_events_are_reported_and_leave_possible_figures() {
 	assert_matches stderr 'were lost'
 	assert_matches stdout '^Total bytes freed: +64$'
 	assert_matches stdout '^Net total bytes allocated: 0$'
+	assert_matches stdout '^Unseen releases: 1, of 32 bytes$'
 	assert_lacks stdout 0xa
 }
 

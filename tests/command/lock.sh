@@ -70,12 +70,13 @@ test_the_idle_tasks_of_two_cpus_wait_apart() {
 }
 
 test_a_lock_in_a_kernel_variable_has_its_name() {
-	printf '%s\n' 'ffffffff81000000 T _text' 'ffffffff82000000 D tasklist_lock' 'ffffffff82000008 D other' >kallsyms
+	printf '%s\n' 'ffffffff81000000 T _text' 'ffffffff82000000 D tasklist_lock' \
+		'ffffffff82000008 D __start_init_stack' 'ffffffff83000000 B _end' >kallsyms
 	happen contention '10 7 0 contention_begin 0xffffffff82000000 5' '12 7 0 contention_end 0xffffffff82000000' \
-		'20 7 0 contention_begin 0xffffffffa0000000 1' '21 7 0 contention_end 0xffffffffa0000000'
+		'20 7 0 contention_begin 0xffffffff82000040 1' '21 7 0 contention_end 0xffffffff82000040'
 	assert_equal "$(perf lock contention --kallsyms kallsyms -q -l -F wait_total | squeezed)" \
 		'2.00 us ffffffff82000000 tasklist_lock (rwlock:W)
-1.00 us ffffffffa0000000 (spinlock)'
+1.00 us ffffffff82000040 (spinlock)'
 	assert_equal "$(perf lock contention --kallsyms kallsyms -q -x, -F wait_total -t -L tasklist_lock)" '2000, 7, :7'
 }
 

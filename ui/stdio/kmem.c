@@ -84,6 +84,9 @@ static void print_slab_summary(struct output *out, const struct kmem *kmem)
 		      kmem->allocations.count);
 	output_printf(out, "Cross CPU frees: %llu/%llu\n", kmem->cross_cpu_frees,
 		      kmem->frees.count - kmem->stray_frees.count);
+	if (kmem->unseen_frees.count)
+		output_printf(out, "Unseen releases: %llu, of %llu bytes\n",
+			      kmem->unseen_frees.count, kmem->unseen_frees.bytes);
 }
 
 static void print_page_headings(const struct table *table)
@@ -154,6 +157,9 @@ static void print_page_summary(struct output *out, const struct kmem *kmem)
 	print_requests(out, "allocation requests", made.count + failed.count,
 		       made.bytes + failed.bytes);
 	print_requests(out, "free requests", kmem->frees.count, kmem->frees.bytes);
+	if (kmem->unseen_frees.count)
+		print_requests(out, "unseen releases", kmem->unseen_frees.count,
+			       kmem->unseen_frees.bytes);
 	output_char(out, '\n');
 	print_requests(out, "alloc+freed requests", ended.count, ended.bytes);
 	print_requests(out, "alloc-only requests", made.count - ended.count,

@@ -146,8 +146,10 @@ static void allocate(struct kmem *kmem, const struct kmem_key *key, frame_id fra
 		&kmem->blocks, intern(&kmem->addresses, &key->address, sizeof(key->address)));
 
 	/* Its free was lost, or took one of the paths that have no tracepoint. */
-	if (block->is_live)
+	if (block->is_live) {
+		tally(&kmem->unseen_frees, block->allocated);
 		end_block(kmem, block);
+	}
 	*block = made;
 	block->is_live = true;
 	for (int table = 0; table < KMEM_TABLE_COUNT; table++)

@@ -91,8 +91,8 @@ struct kmem {
 	kmem_rows tables[KMEM_TABLE_COUNT];
 	u64 requested;
 	struct kmem_tally allocations, failures;
-	/* The allocations that have ended: by a free, or as their address was given out again. */
-	struct kmem_tally ended;
+	/* The allocations that have ended, and those of them that only a reuse showed to have. */
+	struct kmem_tally ended, unseen_frees;
 	/* All frees, and those of something that was not seen to be allocated. */
 	struct kmem_tally frees, stray_frees;
 	u64 cross_cpu_frees;

@@ -3,8 +3,7 @@
 #include "util/analysis/call-sites.h"
 #include "util/machine/data-places.h"
 
-/* kallsyms has no sizes, so a symbol before a gap seems to reach across it. */
-#define LARGEST_KERNEL_VARIABLE (1 << 20)
+#define LARGEST_KERNEL_VARIABLE 4096
 #define LONGEST_CLASS_NAME 256
 
 enum step {
@@ -54,6 +53,15 @@ void lock_figures_add(struct lock_figures *sum, const struct lock_figures *part)
 	sum->incomplete += part->incomplete;
 }
 
+/* kallsyms has no sizes and may lack variables, so a section's mark seems to reach across them. */
+static bool is_in_kernel_variable(struct data_place place)
+{
+	u64 offset;
+	const struct symbol *symbol = data_symbol_find(place, &offset);
+
+	return symbol && (!offset || (offset < LARGEST_KERNEL_VARIABLE && *symbol->name != '_'));
+}
+
 static u32 name_variable(const struct sighting *seen, u64 address)
 {
 	struct machine *machine = seen->locks->machine;
@@ -61,15 +69,13 @@ static u32 name_variable(const struct sighting *seen, u64 address)
 	AUTO(data_name_release) struct data_name name = { 0 };
 	bool in_kernel = seen->locks->source != LOCKS_BY_FUTEX;
 	struct object *code = frame_at(machine_stacks(machine), seen->frame).object;
-	u64 offset;
 
 	/* Recordings map only the kernel's code. */
 	if (!place.object && in_kernel && code && code->kind == OBJECT_KERNEL)
 		place = (struct data_place){ .object = code, .position = address };
 
-	bool is_named = data_symbol_find(place, &offset) &&
-			(!in_kernel || offset < LARGEST_KERNEL_VARIABLE) &&
-			data_name_find(place, 1, &name);
+	bool is_named =
+		(!in_kernel || is_in_kernel_variable(place)) && data_name_find(place, 1, &name);
 
 	return string_pool_intern(&seen->locks->names, is_named ? name.path : "");
 }
