@@ -4,8 +4,10 @@
 #include "ui/stdio/record-counts.h"
 #include "ui/stdio/report.h"
 #include "ui/tui/browser.h"
+#include "util/event/siblings.h"
 
 struct settings {
+	bool merge_cores;
 	struct session_options session;
 	struct report_options report;
 	struct table_style table;
@@ -72,6 +74,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 			    "show loads and stores, by their weights"),
 		OPTION_FLAG(0, "group", &report->group, "show events side by side",
 			    .given = &report->group_given),
+		OPTION_FLAG(0, "hybrid-merge", &settings->merge_cores,
+			    "show one profile for all kinds of core"),
 		OPTION_FLAG('H', "hierarchy", &report->hierarchy,
 			    "show each sort key as a level of a tree"),
 		OPTION_FLAG(0, "skip-empty", &report->skip_empty,
@@ -320,6 +324,8 @@ static struct error *run(struct invocation *call)
 	}
 	if (settings.stats || settings.dump)
 		return show_records(call, &settings, session);
+	if (settings.merge_cores)
+		events_merge_cores(reader_events(session->reader));
 	if (wants_browser(call, &settings, session))
 		return browse(call, &settings, session);
 	return show_report(call, &settings, session);

@@ -4,10 +4,12 @@
 
 #include "ui/command.h"
 #include "ui/stdio/counts.h"
+#include "util/analysis/count-cgroups.h"
 #include "util/analysis/count-events.h"
 #include "util/analysis/counting.h"
 #include "util/base/file.h"
 #include "util/event/parse.h"
+#include "util/event/siblings.h"
 
 struct stat_settings {
 	struct event_list events;
@@ -17,7 +19,10 @@ struct stat_settings {
 	bool all_kernel;
 	struct target target;
 	struct counting_options counting;
-	bool by_cpu;
+	struct string_list each_cgroup;
+	bool by[AGGREGATION_MODES];
+	bool no_merge;
+	bool merge_cores;
 
 	struct count_printer printer;
 	bool big_num_given;
@@ -30,6 +35,8 @@ struct stat_settings {
 static void settings_release(struct stat_settings *settings)
 {
 	event_list_release(&settings->events);
+	string_list_release(&settings->each_cgroup);
+	cpu_sites_release(&settings->counting.counts.sites);
 	target_release(&settings->target);
 	supervisor_options_release(&settings->counting.supervisor);
 	if (settings->printer.locale)
@@ -48,6 +55,7 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 {
 	struct counting_options *counting = &settings->counting;
 	struct count_printer *printer = &settings->printer;
+	bool *by = settings->by;
 	const struct option options[] = {
 		OPTION_HEADING("Events"),
 		OPTION_CALLBACK('e', "event", &settings->events, "events", option_parse_events,
@@ -60,10 +68,14 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 			    "count nothing, and only take the time"),
 		OPTION_FLAG(0, "all-user", &settings->all_user, "count only in user space"),
 		OPTION_FLAG(0, "all-kernel", &settings->all_kernel, "count only in the kernel"),
+		OPTION_CALLBACK(0, "cputype", &settings->events, "kind", option_parse_core_type,
+				"on a hybrid CPU, count only on 'core' or 'atom'"),
 		OPTION_HEADING("Target"),
 		TARGET_OPTIONS(&settings->target),
 		OPTION_STRING('u', "uid", &settings->target.user, "user",
 			      "measure this user's running processes"),
+		OPTION_LIST(0, "for-each-cgroup", &settings->each_cgroup, "names",
+			    "count every event in each of these cgroups; they may be patterns"),
 		OPTION_FLAG('i', "no-inherit", &settings->target.no_inherit,
 			    "leave out new threads and children"),
 		OPTION_HEADING("Running"),
@@ -74,8 +86,21 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 		SUPERVISOR_OPTIONS(&counting->supervisor),
 		OPTION_FLAG('S', "sync", &counting->sync,
 			    "write the file systems back before each run"),
+		OPTION_HEADING("Rows"),
+		OPTION_FLAG('A', "no-aggr", &by[AGGREGATE_BY_CPU], "give each CPU its own rows"),
+		OPTION_FLAG(0, "per-core", &by[AGGREGATE_BY_CORE], "give each core its own rows"),
+		OPTION_FLAG(0, "per-die", &by[AGGREGATE_BY_DIE], "give each die its own rows"),
+		OPTION_FLAG(0, "per-socket", &by[AGGREGATE_BY_SOCKET],
+			    "give each socket its own rows"),
+		OPTION_FLAG(0, "per-node", &by[AGGREGATE_BY_NODE],
+			    "give each NUMA node its own rows"),
+		OPTION_FLAG(0, "per-thread", &by[AGGREGATE_BY_THREAD],
+			    "give each thread its own rows"),
+		OPTION_FLAG(0, "no-merge", &settings->no_merge,
+			    "give each box of an uncore PMU its own rows"),
+		OPTION_FLAG(0, "hybrid-merge", &settings->merge_cores,
+			    "add up the kinds of core of a hybrid CPU"),
 		OPTION_HEADING("Output"),
-		OPTION_FLAG('A', "no-aggr", &settings->by_cpu, "give each CPU its own rows"),
 		OPTION_FLAG('l', "scale", &counting->counts.scale,
 			    "estimate what multiplexed counters missed (the default)"),
 		OPTION_FLAG('B', "big-num", &printer->group_digits,
@@ -104,6 +129,11 @@ static struct error *check_options(const struct stat_settings *settings, bool ha
 		return error_usage("choose --all-user or --all-kernel, not both");
 	if (settings->no_events && (settings->events.count || settings->detail))
 		return error_usage("-n counts nothing, and cannot go with -e or -d");
+	if (settings->no_merge && settings->merge_cores)
+		return error_usage("choose --no-merge or --hybrid-merge, not both");
+	if (settings->each_cgroup.count &&
+	    (settings->target.cgroups.count || target_names_tasks(&settings->target)))
+		return error_usage("--for-each-cgroup cannot go with -G, -p, -t or -u");
 	if (settings->counting.repeat != 1 && !has_workload)
 		return error_usage("-r needs a command to repeat");
 	if (printer->separator && printer->json)
@@ -120,6 +150,40 @@ static struct error *check_options(const struct stat_settings *settings, bool ha
 	return NULL;
 }
 
+static struct error *choose_aggregation(struct stat_settings *settings)
+{
+	struct count_options *counts = &settings->counting.counts;
+
+	for (int mode = 0; mode < AGGREGATION_MODES; mode++) {
+		if (settings->by[mode] && counts->aggregation)
+			return error_usage("choose only one of -A and the --per options");
+		if (settings->by[mode])
+			counts->aggregation = mode;
+	}
+	if (aggregations[counts->aggregation].shows_cpus)
+		cpu_sites_read(&counts->sites);
+	return NULL;
+}
+
+static struct error *fit_target(struct target *target, enum aggregation_mode mode)
+{
+	const char *kind = aggregations[mode].kind;
+
+	if (mode == AGGREGATE_BY_THREAD) {
+		if (target_is_workload(target) || target->cgroups.count)
+			return error_usage("--per-thread shows threads that run already, and needs "
+					   "-p, -t, -u or -a, with no cgroup");
+		target->all_threads = target_is_cpus(target);
+		target->all_cpus = false;
+	} else if (kind && !target->all_cpus && !target->cpus.count) {
+		return mode == AGGREGATE_BY_CPU
+			       ? error_usage("-A shows each CPU, and needs -a or -C")
+			       : error_usage("--per-%s shows each %s, and needs -a or -C", kind,
+					     kind);
+	}
+	return NULL;
+}
+
 static struct error *settle_events(struct stat_settings *settings, bool has_workload)
 {
 	struct count_options *counts = &settings->counting.counts;
@@ -127,11 +191,9 @@ static struct error *settle_events(struct stat_settings *settings, bool has_work
 	struct target *target = &settings->target;
 
 	TRY(target_settle(target, has_workload));
-	if (target_is_workload(target) && count_events_need_cpus(events))
+	if (settings->each_cgroup.count ||
+	    (target_is_workload(target) && count_events_need_cpus(events)))
 		target->all_cpus = true;
-	if (settings->by_cpu && !target->all_cpus && !target->cpus.count)
-		return error_usage("-A shows each CPU, and needs -a or -C");
-	counts->aggregation = settings->by_cpu ? AGGREGATE_BY_CPU : AGGREGATE_ALL;
 	counts->has_default_events = !events->count && !settings->no_events;
 	if (counts->has_default_events)
 		TRY(count_events_add_defaults(events, target_is_cpus(target)));
@@ -139,7 +201,14 @@ static struct error *settle_events(struct stat_settings *settings, bool has_work
 	count_events_prepare(events, settings->all_user	    ? USER_LEVEL
 				     : settings->all_kernel ? KERNEL_LEVEL
 							    : ALL_LEVELS);
-	return NULL;
+	if (settings->each_cgroup.count)
+		TRY(count_in_each_cgroup(events, target, &settings->each_cgroup));
+	if (settings->no_merge)
+		events_name_boxes(events);
+	if (settings->merge_cores)
+		events_merge_cores(events);
+	TRY(choose_aggregation(settings));
+	return fit_target(target, counts->aggregation);
 }
 
 static struct error *open_output(const struct stat_settings *settings, int *fd)

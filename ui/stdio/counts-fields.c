@@ -9,8 +9,13 @@ static void print_place(const struct count_view *view, const struct count_row *r
 
 	if (view->time)
 		output_printf(view->out, "%16s%s", view->time, separator);
-	if (aggregation->kind)
-		output_printf(view->out, "%s%s%s", aggregation->prefix, row->bin.name, separator);
+	if (aggregation->kind) {
+		output_string(view->out, aggregation->prefix);
+		escape_csv(view->out, row->bin.name, separator);
+		output_string(view->out, separator);
+	}
+	if (aggregation->shows_cpus)
+		output_printf(view->out, "%u%s", row->cpus, separator);
 }
 
 static void print_name(const struct count_view *view, const char *name)
@@ -56,7 +61,9 @@ static void print_figure(const struct count_view *view, const struct figure *fig
 
 void print_counts_as_fields(const struct count_view *view)
 {
-	vector_for_each (row, &view->table->rows) {
+	vector_for_each (shown, &view->table->shown) {
+		const struct count_row *row = *shown;
+
 		print_place(view, row);
 		print_count(view, row);
 		print_figure(view, &row->figures[0]);

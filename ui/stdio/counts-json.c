@@ -16,6 +16,8 @@ static void open_object(const struct count_view *view, const struct count_row *r
 		output_printf(view->out, "\"interval\" : %s, ", view->time);
 	if (view->table->aggregation->kind)
 		print_text(view->out, view->table->aggregation->kind, row->bin.name);
+	if (view->table->aggregation->shows_cpus)
+		output_printf(view->out, "\"aggregate-number\" : %u, ", row->cpus);
 }
 
 static void print_count(const struct count_view *view, const struct count_row *row)
@@ -45,7 +47,9 @@ static void close_object(struct output *out, const struct figure *figure)
 
 void print_counts_as_json(const struct count_view *view)
 {
-	vector_for_each (row, &view->table->rows) {
+	vector_for_each (shown, &view->table->shown) {
+		const struct count_row *row = *shown;
+
 		open_object(view, row);
 		print_count(view, row);
 		close_object(view->out, &row->figures[0]);

@@ -1,4 +1,5 @@
 /* Counts for people. The odd widths are upstream's, which scripts have come to rely on. */
+#include <ctype.h>
 #include <math.h>
 
 #include "ui/stdio/count-layouts.h"
@@ -35,18 +36,29 @@ static int unit_width(const struct count_table *table)
 	return width;
 }
 
+static void print_bin(struct output *out, const struct aggregation *aggregation, const char *name)
+{
+	size_t length = strlen(name);
+
+	while (length && isdigit((u8)name[length - 1]))
+		length--;
+
+	AUTO_FREE char *stem = xasprintf("%s%.*s", aggregation->prefix, (int)length, name);
+
+	escape_terminal_padded(out, stem, aggregation->stem_width);
+	output_printf(out, "%-*s ", aggregation->number_width, name + length);
+}
+
 static void print_place(const struct count_view *view, const struct count_row *row)
 {
 	const struct aggregation *aggregation = view->table->aggregation;
 
 	if (view->time)
 		output_printf(view->out, "%16s ", view->time);
-	if (aggregation->kind) {
-		output_string(view->out, aggregation->prefix);
-		escape_terminal_padded(view->out, row->bin.name,
-				       (int)strlen(aggregation->prefix) - aggregation->width);
-		output_char(view->out, ' ');
-	}
+	if (aggregation->kind)
+		print_bin(view->out, aggregation, row->bin.name);
+	if (aggregation->shows_cpus)
+		output_printf(view->out, "%4u ", row->cpus);
 }
 
 static void print_count(const struct count_view *view, const struct count_row *row, int unit_width)
@@ -107,7 +119,9 @@ static void print_rows(const struct count_view *view)
 	int width = unit_width(view->table);
 	struct output *out = view->out;
 
-	vector_for_each (row, &view->table->rows) {
+	vector_for_each (shown, &view->table->shown) {
+		const struct count_row *row = *shown;
+
 		print_place(view, row);
 		print_count(view, row, width);
 		print_figure(out, &row->figures[0]);
@@ -138,7 +152,7 @@ static void print_subject(struct output *out, const struct target *target, char 
 	} else if (target->cpus.count) {
 		output_string(out, "'CPU(s) ");
 		id_set_print(out, &target->cpus);
-	} else if (target->all_cpus) {
+	} else if (target->all_cpus || target->all_threads) {
 		output_string(out, "'system wide");
 	} else {
 		for (char *const *word = workload; *word; word++) {

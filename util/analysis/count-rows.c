@@ -18,6 +18,14 @@ struct count_row *count_table_find(const struct count_table *table, u32 event_in
 		       range.count, sizeof(struct count_row), compare_bins);
 }
 
+struct bin count_table_bin(const struct count_table *table, const struct counter *counter)
+{
+	bool has_site = (size_t)counter->cpu < table->sites.count;
+
+	return table->aggregation->bin_of(counter, has_site ? table->sites.items[counter->cpu]
+							    : (struct cpu_site){ 0 });
+}
+
 static bool same_text(const char *a, const char *b)
 {
 	return !strcmp(a ?: "", b ?: "");
@@ -49,9 +57,10 @@ static bool fits_rows_of(const struct count_table *table, const struct open_even
 {
 	vector_for_each (counter, &open->counters)
 		if (!count_table_find(table, row->event->index,
-				      table->aggregation->bin_of(counter).key))
+				      count_table_bin(table, counter).key))
 			return false;
-	return row->event->scale == open->event->scale &&
+	return same_text(row->cgroup, target_cgroup(table->target, open->event)) &&
+	       row->event->scale == open->event->scale &&
 	       (row->state == COUNT_UNSUPPORTED) == !!open->refusal;
 }
 
@@ -99,32 +108,65 @@ static void ensure_row(struct count_table *table, const struct open_event *open,
 		       const struct counter *counter)
 {
 	struct row_range *range = &table->ranges.items[open->event->index];
-	struct bin bin = table->aggregation->bin_of(counter);
+	struct bin bin = count_table_bin(table, counter);
 
 	if (range->count && count_table_find(table, open->event->index, bin.key))
 		return;
-	vector_push(&table->rows, (struct count_row){
-					  .event = open->event,
-					  .cgroup = target_cgroup(table->target, open->event),
-					  .bin = bin,
-					  .is_confined = is_confined(table, open->event, counter),
-					  .state = first_state(open),
-				  });
-	qsort(table->rows.items + range->first, ++range->count, sizeof(struct count_row),
-	      compare_bins);
+	if (table->aggregation == &aggregations[AGGREGATE_BY_THREAD])
+		bin_name_thread(&bin);
+
+	struct count_row *place = vector_add(&table->rows);
+
+	for (u32 before = range->count++; before && place[-1].bin.key > bin.key; before--, place--)
+		*place = place[-1];
+	*place = (struct count_row){
+		.event = open->event,
+		.cgroup = target_cgroup(table->target, open->event),
+		.bin = bin,
+		.reach = open->event->cpus.count,
+		.is_confined = is_confined(table, open->event, counter),
+		.state = first_state(open),
+	};
 }
 
 static void add_rows(struct count_table *table, const struct scope *scope,
 		     const struct open_event *open)
 {
+	bool by_thread = table->aggregation == &aggregations[AGGREGATE_BY_THREAD];
+	const struct id_set *ids = by_thread ? &scope->threads : &scope->cpus;
+
 	vector_for_each (counter, &open->counters)
 		ensure_row(table, open, counter);
 	if (open->counters.count)
 		return;
-	/* A refused event shows wherever it would have counted; perf's own clocks show once. */
-	for (size_t i = 0; i < (open->refusal ? scope->cpus.count : 1); i++)
+	/* A refused event shows wherever it would have counted; perf's own clocks show once,
+	 * except where scripts expect every row in every bin. */
+	bool everywhere = open->refusal || table->aggregation->order != BY_EVENT;
+
+	for (size_t i = 0; i < (everywhere ? ids->count : MIN(ids->count, 1)); i++)
 		ensure_row(table, open,
-			   &(struct counter){ .cpu = scope->cpus.items[i], .tid = ANY_THREAD });
+			   &(struct counter){ .cpu = by_thread ? ANY_CPU : ids->items[i],
+					      .tid = by_thread ? ids->items[i] : ANY_THREAD });
+}
+
+/* The boxes of an uncore PMU are read on the same CPUs, and kinds of core on others. */
+static void count_cpus(struct count_table *table, const struct open_event *open)
+{
+	const struct event *event = open->event;
+	struct row_range range = table->ranges.items[event->index];
+
+	for (u32 i = range.first; i < range.first + range.count; i++) {
+		struct count_row *row = &table->rows.items[i];
+
+		if (row->event != event && !event->merged_into)
+			return;
+		row->cpus += event->tool && (i == range.first || !table->aggregation->shows_cpus);
+		row->reach += row->event == event ? 0 : event->cpus.count;
+	}
+	vector_for_each (counter, &open->counters)
+		if (counter == open->counters.items || counter[-1].cpu != counter->cpu)
+			count_table_find(table, event->index, count_table_bin(table, counter).key)
+				->cpus++;
 }
 
 static bool is_shown(const struct open_event *open, struct count_options options)
@@ -146,6 +188,7 @@ static void add_event(struct count_table *table, const struct scope *scope,
 		*range = table->ranges.items[first_box];
 	else if (is_shown(open, options))
 		add_rows(table, scope, open);
+	count_cpus(table, open);
 }
 
 void count_table_init(struct count_table *table, const struct counter_set *set,
@@ -154,6 +197,7 @@ void count_table_init(struct count_table *table, const struct counter_set *set,
 	*table = (struct count_table){
 		.target = set->scope->target,
 		.aggregation = &aggregations[options.aggregation],
+		.sites = options.sites,
 		.scales = options.scale,
 		.online_cpus = set->scope->online_cpus.count,
 	};
@@ -169,5 +213,6 @@ void count_table_init(struct count_table *table, const struct counter_set *set,
 void count_table_release(struct count_table *table)
 {
 	vector_release(&table->rows);
+	vector_release(&table->shown);
 	vector_release(&table->ranges);
 }

@@ -4,12 +4,14 @@ void count_table_add(struct count_table *table, const struct event *event,
 		     const struct counter *counter, struct reading reading)
 {
 	struct count_row *row =
-		count_table_find(table, event->index, table->aggregation->bin_of(counter).key);
+		count_table_find(table, event->index, count_table_bin(table, counter).key);
 
 	if (!row)
 		return;
 	row->tally.sum.value += reading.value;
-	row->tally.sum.time_enabled += reading.time_enabled;
+	/* A task's time is the same for each kind of core that shares the row. */
+	if (!row->is_confined || event == row->event)
+		row->tally.sum.time_enabled += reading.time_enabled;
 	row->tally.sum.time_running += reading.time_running;
 	/* Each is scaled alone, since a busy CPU's rate says nothing of an idle one's. */
 	if (reading.time_running) {
@@ -36,12 +38,14 @@ static bool is_on_other_cores(const struct count_row *row, const struct count_ro
 static double confined_factor(const struct count_table *table, const struct count_row *row)
 {
 	u64 running = row->tally.sum.time_running;
-	size_t cpus = row->event->cpus.count;
+	size_t cpus = row->reach;
 
-	vector_for_each (other, &table->rows) {
-		if (is_on_other_cores(row, other)) {
+	for (u32 index = 0; index < table->ranges.count; index++) {
+		const struct count_row *other = count_table_find(table, index, row->bin.key);
+
+		if (other && other->event->index == index && is_on_other_cores(row, other)) {
 			running += other->tally.sum.time_running;
-			cpus += other->event->cpus.count;
+			cpus += other->reach;
 		}
 	}
 	if (cpus != table->online_cpus || table->target->cpus.count)
@@ -84,11 +88,40 @@ static void end_tool_row(struct count_row *row, const struct period *period)
 		   : tool == TOOL_SYSTEM_TIME ? period->system_time
 					      : period->elapsed;
 
-	if (tool != TOOL_DURATION_TIME && !period->has_usage)
+	if (!row->cpus || (tool != TOOL_DURATION_TIME && !period->has_usage))
 		return;
 	statistic_add(&row->value, time);
 	row->time_enabled = row->time_running = row->value;
 	row->state = COUNT_PRESENT;
+}
+
+static int compare_by_bin(const void *a, const void *b)
+{
+	const struct count_row *const *left = a, *const *right = b;
+
+	return COMPARE((*left)->bin.key, (*right)->bin.key) ?: COMPARE(*left, *right);
+}
+
+static int compare_by_count(const void *a, const void *b)
+{
+	const struct count_row *const *left = a, *const *right = b;
+
+	if ((*left)->event != (*right)->event)
+		return COMPARE(*left, *right);
+	return COMPARE((*right)->value.mean, (*left)->value.mean) ?: COMPARE(*left, *right);
+}
+
+static void choose_shown(struct count_table *table)
+{
+	table->shown.count = 0;
+	/* Most of a machine's threads are asleep. */
+	vector_for_each (row, &table->rows)
+		if (!table->target->all_threads || row->value.mean)
+			vector_push(&table->shown, row);
+	if (table->aggregation->order == BY_BIN)
+		vector_sort(&table->shown, compare_by_bin);
+	if (table->aggregation->order == BY_COUNT)
+		vector_sort(&table->shown, compare_by_count);
 }
 
 void count_table_end_period(struct count_table *table, struct period period)
@@ -105,6 +138,7 @@ void count_table_end_period(struct count_table *table, struct period period)
 		row->tally = (struct tally){ 0 };
 		figures_derive(table, row);
 	}
+	choose_shown(table);
 }
 
 void count_table_clear(struct count_table *table)

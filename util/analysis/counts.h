@@ -30,6 +30,10 @@ struct count_row {
 	const struct event *event;
 	const char *cgroup;
 	struct bin bin;
+	/* How many of the bin's CPUs have a counter for it. */
+	u32 cpus;
+	/* How many CPUs the PMUs of its events serve in all; 0 if they name none. */
+	u32 reach;
 	/* It follows tasks on only some CPUs, so time that it did not run may not be time missed.
 	 */
 	bool is_confined;
@@ -57,6 +61,8 @@ struct period {
 
 struct count_options {
 	enum aggregation_mode aggregation;
+	/* For aggregations by more than a CPU's number. They must outlive the table. */
+	struct cpu_sites sites;
 	/* Whether to estimate what a multiplexed counter missed. */
 	bool scale;
 	/* The events are the default ones, of which some are shown only where they exist. */
@@ -72,10 +78,13 @@ struct row_range {
 struct count_table {
 	const struct target *target;
 	const struct aggregation *aggregation;
+	struct cpu_sites sites;
 	bool scales;
 	size_t online_cpus;
 	/* In the order of the events, then of the bins. */
 	VECTOR(struct count_row) rows;
+	/* Those to show, in the aggregation's order, since the last period ended. */
+	VECTOR(const struct count_row *) shown;
 	/* By event index. Events that share rows have the same range. */
 	VECTOR(struct row_range) ranges;
 	/* Its count is the number of periods. */
@@ -95,6 +104,7 @@ void count_table_end_period(struct count_table *table, struct period period);
 /* Forgets the periods so far. */
 void count_table_clear(struct count_table *table);
 
+struct bin count_table_bin(const struct count_table *table, const struct counter *counter);
 /* The event's row in a bin, or NULL. */
 struct count_row *count_table_find(const struct count_table *table, u32 event_index, s64 key);
 /* Whether two rows watch the same thing: one bin, one cgroup and the same modifiers. */

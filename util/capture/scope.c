@@ -43,12 +43,23 @@ static struct error *choose_threads_of_user(struct scope *scope, const char *nam
 	return scope->threads.count ? NULL : error_new("user '%s' is running nothing", name);
 }
 
+static void choose_all_threads(struct scope *scope)
+{
+	AUTO(id_set_release) struct id_set pids = { 0 };
+
+	list_processes(&pids);
+	vector_for_each (pid, &pids)
+		list_threads(*pid, &scope->threads);
+}
+
 static struct error *choose_threads(struct scope *scope, s32 workload)
 {
 	const struct target *target = scope->target;
 
 	if (target->user)
 		return choose_threads_of_user(scope, target->user);
+	if (target->all_threads)
+		choose_all_threads(scope);
 	if (!target_names_tasks(target))
 		id_set_add(&scope->threads, target_is_cpus(target) ? ANY_THREAD : workload);
 	vector_for_each (pid, &target->pids) {
@@ -79,7 +90,7 @@ void scope_release(struct scope *scope)
 }
 
 /* A version 1 hierarchy that claims perf events takes them from the unified one. */
-static char *find_cgroup_root(void)
+char *cgroup_root(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	char *root = NULL;
@@ -121,7 +132,7 @@ static struct error *check_cgroup(const char *name, const char *root, int fd)
 
 struct error *cgroup_open(const char *name, int *fd)
 {
-	AUTO_FREE char *root = find_cgroup_root();
+	AUTO_FREE char *root = cgroup_root();
 
 	if (!root)
 		return error_new("cannot measure cgroup '%s': no cgroup file system is mounted",

@@ -22,3 +22,5 @@ void scope_release(struct scope *scope);
 
 /* A cgroup's folder, by its name under the hierarchy that has perf events. */
 struct error *cgroup_open(const char *name, int *fd) MUST_CHECK;
+/* Where that hierarchy is mounted, which the caller frees; or NULL. */
+char *cgroup_root(void);

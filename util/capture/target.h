@@ -10,6 +10,8 @@ struct target {
 	struct id_set pids;
 	struct id_set tids;
 	const char *user;
+	/* Every thread that runs now, each on its own. */
+	bool all_threads;
 	bool all_cpus;
 	struct id_set cpus;
 	/* By event; "" is none. */
@@ -34,7 +36,7 @@ void target_release(struct target *target);
 
 static inline bool target_names_tasks(const struct target *target)
 {
-	return target->pids.count || target->tids.count || target->user;
+	return target->pids.count || target->tids.count || target->user || target->all_threads;
 }
 
 /* Everything that runs on some CPUs. */

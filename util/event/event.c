@@ -34,6 +34,45 @@ static void event_free(struct event *event)
 	free(event);
 }
 
+static void copy_strings(struct event *event)
+{
+	char **strings[] = { &event->name,
+			     &event->group_name,
+			     &event->pmu,
+			     &event->unit,
+			     &event->filter,
+			     &event->asked.call_graph,
+			     &event->asked.branch_filter };
+
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		if (*strings[i])
+			*strings[i] = xstrdup(*strings[i]);
+}
+
+void event_list_repeat(struct event_list *list, size_t count)
+{
+	for (size_t i = 0, first = list->count; i < count; i++) {
+		const struct event *model = list->items[i];
+		struct event *copy = xmemdup(model, sizeof(*model));
+
+		copy_strings(copy);
+		copy->cpus = (struct id_set){ 0 };
+		vector_for_each (cpu, &model->cpus)
+			id_set_add(&copy->cpus, *cpu);
+		event_list_adopt(list, copy);
+		copy->leader = list->items[first + model->leader->index];
+	}
+}
+
+void event_list_remove(struct event_list *list, size_t index)
+{
+	event_free(list->items[index]);
+	for (list->count--; index < list->count; index++) {
+		list->items[index] = list->items[index + 1];
+		list->items[index]->index = index;
+	}
+}
+
 void event_list_release(struct event_list *list)
 {
 	vector_for_each (event, list)

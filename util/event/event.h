@@ -51,6 +51,8 @@ struct event {
 	 */
 	char *pmu;
 	struct id_set cpus;
+	/* An earlier event, on another kind of core, under which this one is shown; or NULL. */
+	const struct event *merged_into;
 	/* A count times `scale` is in `unit`. */
 	double scale;
 	char *unit;
@@ -89,6 +91,9 @@ struct event_list {
 	size_t capacity;
 	/* Where the events of the last -e begin. */
 	size_t last_parsed;
+	/* If set, the kind of core to which names that fit several are parsed: "cpu_atom", "atom".
+	 */
+	const char *only_core;
 };
 
 /* Appends an event that stands alone, with a scale of 1. `name` may be NULL until it is known. */
@@ -96,6 +101,10 @@ struct event *event_list_add(struct event_list *list, const char *name,
 			     const struct event_attr *attr);
 /* Appends an event that another list has given up, as it is. */
 void event_list_adopt(struct event_list *list, struct event *event);
+/* Appends copies of the first `count` events, none of which has been opened, in the same groups. */
+void event_list_repeat(struct event_list *list, size_t count);
+/* For an event that stands alone. */
+void event_list_remove(struct event_list *list, size_t index);
 void event_list_release(struct event_list *list);
 
 void event_rename(struct event *event, const char *name);

@@ -16,12 +16,26 @@ static void members_release(struct members *members)
 	string_list_release(&members->pmus);
 }
 
+static void drop_other_cores(struct event_list *events, size_t first)
+{
+	const char *wanted = text_after(events->only_core, "cpu_") ?: events->only_core;
+
+	for (size_t i = events->count; i-- > first && events->count - first > 1;) {
+		const char *kind = text_after(events->items[i]->pmu ?: "", "cpu_");
+
+		if (kind && strcmp(kind, wanted))
+			event_list_remove(events, i);
+	}
+}
+
 static struct error *add_member(struct members *members, struct resolver *resolver,
 				struct event_syntax *syntax)
 {
 	size_t first = members->events.count;
 
 	TRY(resolve_event(resolver, syntax, &members->events));
+	if (members->events.only_core)
+		drop_other_cores(&members->events, first);
 	for (size_t i = first; i < members->events.count; i++) {
 		struct event *event = members->events.items[i];
 
@@ -94,7 +108,7 @@ static void move_members(struct event_list *list, struct members *members,
 static struct error *add_group(struct event_list *list, struct resolver *resolver,
 			       const struct group_syntax *group)
 {
-	AUTO(members_release) struct members members = { 0 };
+	AUTO(members_release) struct members members = { .events.only_core = list->only_core };
 	size_t first = list->count;
 
 	vector_for_each (syntax, &group->events)
@@ -109,7 +123,7 @@ struct error *event_list_parse(struct event_list *list, const char *text)
 {
 	AUTO(syntax_tree_release) struct syntax_tree tree = { 0 };
 	AUTO(resolver_release) struct resolver resolver = { 0 };
-	AUTO(event_list_release) struct event_list parsed = { 0 };
+	AUTO(event_list_release) struct event_list parsed = { .only_core = list->only_core };
 
 	TRY(syntax_read(&tree, text));
 	vector_for_each (group, &tree.groups)

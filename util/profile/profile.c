@@ -2,6 +2,11 @@
 
 #include "util/event/tracing-data.h"
 
+static u32 shown_index(const struct event *event)
+{
+	return (event->merged_into ?: event)->index;
+}
+
 void profile_init(struct profile *profile, struct session *session, u32 traits, u64 time_quantum)
 {
 	*profile = (struct profile){
@@ -40,7 +45,7 @@ static ALWAYS_INLINE u32 intern_context(struct profile *profile, const struct ob
 {
 	const struct resolved_sample *resolved = seen->resolved;
 	const struct sample *sample = resolved->sample;
-	struct sample_context context = { .event = sample->event->index };
+	struct sample_context context = { .event = shown_index(sample->event) };
 
 	if (profile->traits & TRAIT_COMM)
 		context.comm = resolved->thread->comm;
@@ -85,7 +90,7 @@ static void merge_latest(struct profile *profile)
 
 void profile_add_to_total(struct profile *profile, const struct event *event, struct tally weight)
 {
-	tally_add(vector_slot(&profile->totals, event->index), weight);
+	tally_add(vector_slot(&profile->totals, shown_index(event)), weight);
 }
 
 struct cell_key profile_count(struct profile *profile, const struct observation *seen,

@@ -1,0 +1,23 @@
+/* Where each CPU of this machine sits: its socket, die, core and memory node. */
+#pragma once
+
+#include "util/base/vector.h"
+
+/* A level that the kernel does not tell is 0. */
+struct cpu_site {
+	bool is_online;
+	u32 socket;
+	u32 die;
+	u32 core;
+	u32 node;
+};
+
+/* A vector by CPU number. A zeroed one is empty. */
+struct cpu_sites {
+	struct cpu_site *items;
+	size_t count;
+	size_t capacity;
+};
+
+void cpu_sites_read(struct cpu_sites *sites);
+void cpu_sites_release(struct cpu_sites *sites);

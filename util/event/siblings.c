@@ -1,0 +1,91 @@
+#include "util/event/siblings.h"
+
+#include "util/event/pmu.h"
+
+/* "cycles:u" for "cpu_atom/cycles/u" or "cpu_atom/cycles:u/"; NULL if it names no kind of core. */
+static char *typed_name(const char *name)
+{
+	const char *first = strchr(name, '/'), *last = strrchr(name, '/');
+
+	if (!text_after(name, "cpu_") || first == last)
+		return NULL;
+
+	AUTO_FREE char *terms = xstrndup(first + 1, last - first - 1);
+	int length = strcspn(terms, ",");
+
+	if (memchr(terms, '=', length))
+		return xasprintf("cpu%s", first);
+	if (terms[length])
+		return xasprintf("%.*s/%s%s", length, terms, terms + length + 1, last);
+	return xasprintf("%s%s%s", terms, last[1] ? ":" : "", last + 1);
+}
+
+static void merge_later_twins(const struct event_list *events, struct event *event)
+{
+	AUTO(string_list_release) struct string_list taken = { 0 };
+	AUTO_FREE char *name = typed_name(event->name);
+
+	string_list_add(&taken, event->name);
+	for (size_t i = event->index + 1; name && i < events->count; i++) {
+		struct event *twin = events->items[i];
+		AUTO_FREE char *other = typed_name(twin->name);
+
+		if (!other || strcmp(name, other) || string_list_contains(&taken, twin->name))
+			continue;
+		string_list_add(&taken, twin->name);
+		twin->merged_into = event;
+		event_rename(twin, name);
+		event_rename(event, name);
+	}
+}
+
+void events_merge_cores(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		merge_later_twins(events, *event);
+}
+
+static bool has_other_boxes(const struct event_list *events, const struct event *event)
+{
+	vector_for_each (other, events)
+		if (event->pmu && (*other)->pmu && strcmp(event->pmu, (*other)->pmu) &&
+		    !strcmp(event->name, (*other)->name))
+			return true;
+	return false;
+}
+
+void events_name_boxes(const struct event_list *events)
+{
+	AUTO_VECTOR VECTOR(struct event *) boxes = { 0 };
+
+	vector_for_each (event, events)
+		if (has_other_boxes(events, *event))
+			vector_push(&boxes, *event);
+	vector_for_each (box, &boxes) {
+		const char *terms = strchr((*box)->name, '/');
+		AUTO_FREE char *name = terms ? xasprintf("%s%s", (*box)->pmu, terms)
+					     : xasprintf("%s [%s]", (*box)->name, (*box)->pmu);
+
+		event_rename(*box, name);
+	}
+}
+
+struct error *option_parse_core_type(void *value, const char *text)
+{
+	AUTO(pmu_list_release) struct pmu_list cores = { 0 };
+	struct event_list *events = value;
+	const char *kind = text_after(text, "cpu_") ?: text;
+
+	if (events->count)
+		return error_usage("it holds for the events after it; put it before -e");
+	pmu_list_read_hybrid(&cores);
+	vector_for_each (core, &cores) {
+		if (!strcmp(text_after(core->name, "cpu_"), kind)) {
+			events->only_core = text;
+			return NULL;
+		}
+	}
+	if (!cores.count)
+		return error_usage("this machine has only one kind of core");
+	return error_usage("this machine has no such kind of core; try 'core' or 'atom'");
+}
