@@ -134,7 +134,7 @@ test_functions_are_listed_through_a_filter() {
 
 test_a_vmlinux_and_a_module_give_variables() {
 	need_x86_64
-	echo 'int seen; __asm__(".text\n_text:\n_stext: .skip 32");
+	printf %s 'int seen; __asm__(".text\n_text:\n_stext: .skip 32");
 		int work(int count) { return seen += count; } __asm__(".text\n_etext: nop");' >kernel.c
 	cc -O1 -g -fno-toplevel-reorder -nostdlib -static -Wl,-e,work -o vmlinux kernel.c
 	assert_equal "$(perf probe -k vmlinux -D 'work count seen')" \

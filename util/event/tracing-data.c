@@ -16,15 +16,50 @@ struct tracing_data {
 	void *namer_context;
 };
 
+/* Makes the "%d" of each field that is declared so into `conversion`. */
+static void narrow_conversions(char **format, const char *declaration, const char *conversion)
+{
+	for (size_t at = 0; strstr(*format + at, declaration);) {
+		const char *name = strstr(*format + at, declaration) + strlen(declaration);
+		AUTO_FREE char *label = xasprintf(" %.*s=%%d", (int)strcspn(name, ";"), name);
+		const char *use = strstr(name, label);
+
+		at = name - *format;
+		if (!use)
+			continue;
+
+		AUTO_FREE char *old = *format;
+		const char *rest = use + strlen(label);
+
+		*format = xasprintf("%.*s%s%s", (int)(rest - strlen("%d") - old), old, conversion,
+				    rest);
+	}
+}
+
+/* A probe's format has "%d" for an s8 or s16, whose sign libtraceevent does not extend. */
+static struct tep_event *parse_format(struct tep_handle *tep, const char *bytes, u64 size,
+				      const char *system)
+{
+	AUTO_FREE char *text = xstrndup(bytes, size);
+	struct tep_event *format = NULL;
+
+	if (strstr(text, " __probe_")) {
+		narrow_conversions(&text, "field:s8 ", "%hhd");
+		narrow_conversions(&text, "field:s16 ", "%hd");
+	}
+	if (*text)
+		tep_parse_format(tep, &format, text, strlen(text), system);
+	return format;
+}
+
 static void read_formats(struct cursor *in, struct tracing_data *data, const char *system)
 {
 	for (size_t left = cursor_count(in, cursor_u32(in), sizeof(u64)); left; left--) {
 		u64 size = cursor_u64(in);
 		const char *text = (const char *)cursor_bytes(in, size);
-		struct tep_event *format = NULL;
+		struct tep_event *format =
+			text ? parse_format(data->tep, text, size, system) : NULL;
 
-		if (text && size)
-			tep_parse_format(data->tep, &format, text, size, system);
 		if (format)
 			format->context = data;
 	}

@@ -11,7 +11,7 @@ test_probes_in_a_program_record_its_known_values() {
 	perf script -F event,trace >events
 	assert_equal "$(awk '{ print $1 }' events | LC_ALL=C sort | uniq -c | xargs)" \
 		'25 probe_probed:line: 50 probe_probed:tally: 25 probe_probed:weigh: 25 probe_probed:weigh__return: 25 sdt_shop:sale:'
-	assert_matches events 'round=2 word_string="hello" id=8 sizes=-6 mode=(17|0x11) total=2002$'
+	assert_matches events 'round=2 word_string="hello" id=8 sizes=-6 mode=17 total=2002$'
 	assert_matches events 'line: .* sum=1024$'
 	assert_matches events 'return: .* arg1=1024$'
 	assert_matches events 'sale: .* arg1=24 arg2=1000$'
