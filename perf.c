@@ -11,31 +11,29 @@
 #define EXIT_USAGE 129
 
 static const struct command *const commands[] = {
-	&annotate_command,
-	&archive_command,
-	&buildid_cache_command,
-	&buildid_list_command,
-	&c2c_command,
-	&config_command,
-	&diff_command,
-	&evlist_command,
-	&help_command,
-	&inject_command,
-	&kmem_command,
-	&list_command,
-	&lock_command,
-	&mem_command,
-	&probe_command,
-	&record_command,
-	&report_command,
-	&sched_command,
-	&script_command,
-	&stat_command,
-	&timechart_command,
-	&top_command,
-	&trace_command,
-	&version_command,
-	NULL,
+	&annotate_command,     &archive_command, &buildid_cache_command,
+	&buildid_list_command, &c2c_command,	 &config_command,
+	&diff_command,	       &doctor_command,	 &evlist_command,
+	&help_command,	       &inject_command,	 &kmem_command,
+	&list_command,	       &lock_command,	 &mem_command,
+	&probe_command,	       &record_command,	 &report_command,
+	&sched_command,	       &script_command,	 &stat_command,
+	&timechart_command,    &test_command,	 &top_command,
+	&trace_command,	       &version_command, NULL,
+};
+
+/* Upstream's commands that we lack, and the nearest thing to each. */
+static const struct {
+	const char *name;
+	const char *advice;
+} missing_commands[] = {
+	{ "bench", "time programs of your own with 'perf stat -r' or 'perf stat --compare'" },
+	{ "daemon", "run 'perf record' as a service" },
+	{ "ftrace", "use trace-cmd, or 'perf trace' for system calls and tracepoints" },
+	{ "iostat", "count the uncore_iio events of 'perf list' with 'perf stat -a'" },
+	{ "kallsyms", "search /proc/kallsyms" },
+	{ "kvm", "run perf in the guest, or record the host's 'kvm:*' tracepoints" },
+	{ "kwork", "record the 'irq:*' and 'workqueue:*' tracepoints" },
 };
 
 /* What comes before the command's name. */
@@ -103,6 +101,11 @@ static struct error *find_command(const char *name, const struct command **found
 			return suggestion_advise(&suggestion, NULL);
 		suggestion_offer(&suggestion, (*command)->name);
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(missing_commands); i++)
+		if (!strcmp(missing_commands[i].name, name))
+			return error_new(
+				"'%s' is a command of upstream perf that this perf lacks; %s", name,
+				missing_commands[i].advice);
 	return suggestion_advise(&suggestion,
 				 error_new("'%s' is not a perf command (see 'perf --help')", name));
 }

@@ -63,11 +63,16 @@ bool means_unsupported(int code)
 	       code == EINVAL;
 }
 
-static char *explain_blocked_call(void)
+bool has_seccomp_filter(void)
 {
 	AUTO_FREE char *status = file_read_value("/proc/self/status");
 
-	if (status && strstr(status, "\nSeccomp:\t2"))
+	return status && strstr(status, "\nSeccomp:\t2");
+}
+
+char *explain_blocked_call(void)
+{
+	if (has_seccomp_filter())
 		return xstrdup("a seccomp filter blocks perf_event_open; allow that call, "
 			       "or start the container with --cap-add PERFMON");
 	return xstrdup("this kernel or sandbox has no perf_event_open; "

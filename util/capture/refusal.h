@@ -12,6 +12,9 @@ bool has_perf_capability(void);
 bool may_measure_own_tasks(void);
 /* Whether something stops perf_event_open before the kernel sees its arguments. */
 bool is_system_call_blocked(void);
+bool has_seccomp_filter(void);
+/* What stops it, and the way out. The caller frees it. */
+char *explain_blocked_call(void);
 
 /* The errno says that this machine has no such event, whoever asks. */
 bool means_unsupported(int code);

@@ -1,0 +1,31 @@
+/* The checks of `perf test`. Each does a known amount of work and measures itself doing it. */
+#pragma once
+
+#include "util/capture/abilities.h"
+
+struct self_check {
+	const char *name;
+	struct error *(*run)(void);
+	/* A bit for each ability, beyond measuring itself, without which it is skipped. */
+	u32 needs;
+};
+
+/* It ends with a row that has no name. Users know a check by its place, so new ones go last. */
+extern const struct self_check self_checks[];
+
+enum check_verdict {
+	CHECK_PASSED,
+	CHECK_SKIPPED,
+	CHECK_FAILED
+};
+
+struct check_result {
+	enum check_verdict verdict;
+	/* Of a check that was skipped. */
+	enum ability missing;
+	/* NULL if it passed. The caller frees it. */
+	struct error *reason;
+};
+
+/* In a child, a crash or a hang is only a failure. */
+struct check_result self_check_run(const struct self_check *check, bool in_child);
