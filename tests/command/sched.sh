@@ -160,13 +160,13 @@ test_a_task_goes_by_its_latest_name() {
 
 test_map_has_a_column_for_each_cpu() {
 	two_tasks
-	perf sched map >map
-	assert_matches map '^  \*A0     100.001000 secs A0 => a:7$'
-	assert_matches map '^   A0 \*B0     100.014000 secs $'
+	perf sched map >lines
+	assert_matches lines '^  \*A0     100.001000 secs A0 => a:7$'
+	assert_matches lines '^   A0 \*B0     100.014000 secs $'
 	assert_equal "$(perf sched map --cpus 1 | squeeze | xargs)" '*A0 100.014000 secs A0 => b:8 *. 100.015000 secs . => swapper:0'
 	perf config color.ui=always
-	perf sched map --color-pids 8 --color-cpus 0 >map
-	assert_matches map $'\e\\[31m A0 \e\\[0?m\e\\[34m\\*B0'
+	perf sched map --color-pids 8 --color-cpus 0 >lines
+	assert_matches lines $'\e\\[31m A0 \e\\[0?m\e\\[34m\\*B0'
 }
 
 test_replay_spends_the_recorded_cpu_time() {
