@@ -266,7 +266,7 @@ void probe_line_describe(struct probe_target *target, dwarf_scopes *scopes, u64 
 	struct source_line start =
 		function ? dwarf_declared_at(function) : (struct source_line){ 0 };
 
-	if (!path_has_tail(start.file, line.file) || line.number < start.number)
+	if (!function || !path_has_tail(start.file, line.file) || line.number < start.number)
 		return;
 	point->file = whole_path(target, scopes->items, line.file);
 	if (!point->offset)
