@@ -11,15 +11,36 @@
 #define EXIT_USAGE 129
 
 static const struct command *const commands[] = {
-	&annotate_command,     &archive_command, &buildid_cache_command,
-	&buildid_list_command, &c2c_command,	 &config_command,
-	&diff_command,	       &doctor_command,	 &evlist_command,
-	&help_command,	       &inject_command,	 &kmem_command,
-	&list_command,	       &lock_command,	 &mem_command,
-	&probe_command,	       &record_command,	 &report_command,
-	&sched_command,	       &script_command,	 &stat_command,
-	&timechart_command,    &test_command,	 &top_command,
-	&trace_command,	       &version_command, NULL,
+	/* clang-format off */
+	&annotate_command,
+	&archive_command,
+	&buildid_cache_command,
+	&buildid_list_command,
+	&c2c_command,
+	&config_command,
+	&data_command,
+	&diff_command,
+	&doctor_command,
+	&evlist_command,
+	&help_command,
+	&inject_command,
+	&kmem_command,
+	&list_command,
+	&lock_command,
+	&mem_command,
+	&probe_command,
+	&record_command,
+	&report_command,
+	&sched_command,
+	&script_command,
+	&stat_command,
+	&test_command,
+	&timechart_command,
+	&top_command,
+	&trace_command,
+	&version_command,
+	NULL,
+	/* clang-format on */
 };
 
 /* Upstream's commands that we lack, and the nearest thing to each. */

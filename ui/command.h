@@ -63,6 +63,7 @@ extern const struct command buildid_cache_command;
 extern const struct command buildid_list_command;
 extern const struct command c2c_command;
 extern const struct command config_command;
+extern const struct command data_command;
 extern const struct command diff_command;
 extern const struct command doctor_command;
 extern const struct command evlist_command;

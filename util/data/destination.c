@@ -58,10 +58,27 @@ struct error *destination_commit(struct destination *destination)
 		return NULL;
 	if (!lstat(destination->path, &status) && status.st_size && rename(destination->path, old))
 		return error_errno(errno, "cannot keep the previous recording as '%s'", old);
+	return destination_replace(destination);
+}
+
+struct error *destination_replace(struct destination *destination)
+{
+	if (!destination->passing_path)
+		return NULL;
 	if (rename(destination->passing_path, destination->path))
 		return error_errno(errno, "cannot create '%s'", destination->path);
 	free(TAKE(destination->passing_path));
 	return NULL;
+}
+
+struct error *destination_spare(const struct destination *destination, const char *input)
+{
+	struct stat read, written;
+
+	if (stat(input ? input : "perf.data", &read) || stat(destination->path, &written) ||
+	    read.st_dev != written.st_dev || read.st_ino != written.st_ino)
+		return NULL;
+	return error_usage("'%s' is the recording itself", destination->path);
 }
 
 void destination_release(struct destination *destination)

@@ -23,5 +23,10 @@ bool destination_is_stdout(const char *path);
 struct error *destination_open(struct destination *destination, const char *path) MUST_CHECK;
 /* Gives the file its real name, and keeps what had that name as NAME.old. */
 struct error *destination_commit(struct destination *destination) MUST_CHECK;
+/* The same, keeping nothing. */
+struct error *destination_replace(struct destination *destination) MUST_CHECK;
+/* Fails if it would take the place of `input`, a path as reader_options has it. */
+struct error *destination_spare(const struct destination *destination, const char *input)
+	MUST_CHECK;
 /* Removes a file that was never committed. */
 void destination_release(struct destination *destination);

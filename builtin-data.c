@@ -1,0 +1,150 @@
+#include <unistd.h>
+
+#include "ui/subcommand.h"
+#include "util/data/destination.h"
+#include "util/export/export.h"
+
+#define USAGE "perf data convert [<options>] --to-FORMAT <file>"
+
+struct conversion {
+	exporter *write;
+	/* NULL unless this format is chosen. */
+	const char *path;
+};
+
+enum {
+	FOLDED,
+	PPROF,
+	FIREFOX,
+	CALLGRIND,
+	JSON,
+	TRACE,
+	FORMAT_COUNT
+};
+
+static struct error *parse_options(struct invocation *call, struct export_options *options,
+				   struct conversion *formats)
+{
+	struct sample_filter *filter = &options->session.filter;
+	const struct option rows[] = {
+		INPUT_OPTIONS(&options->session.input),
+		OPTION_VERBOSE,
+		OPTION_QUIET("say only what goes wrong"),
+
+		OPTION_HEADING("Formats; - is stdout"),
+		OPTION_STRING(0, "to-folded", &formats[FOLDED].path, "file",
+			      "folded stacks, for flame graph tools"),
+		OPTION_STRING(0, "to-pprof", &formats[PPROF].path, "file",
+			      "pprof, for go tool pprof, Parca, Pyroscope"),
+		OPTION_STRING(0, "to-firefox", &formats[FIREFOX].path, "file",
+			      "the Firefox Profiler's"),
+		OPTION_STRING(0, "to-callgrind", &formats[CALLGRIND].path, "file",
+			      "Callgrind's, for KCachegrind"),
+		OPTION_STRING(0, "to-json", &formats[JSON].path, "file",
+			      "every sample, in upstream's JSON"),
+		OPTION_STRING(0, "to-trace", &formats[TRACE].path, "file",
+			      "a sched recording as a trace, for Perfetto"),
+		OPTION_FLAG('n', "count", &options->counts_samples,
+			    "weigh folded stacks by samples, not periods"),
+		OPTION_FLAG(0, "no-inline", &options->no_inline, "leave out inlined functions"),
+
+		OPTION_HEADING("Filters"),
+		OPTION_STRING('e', "event", &options->event, "name", "only this event"),
+		OPTION_LIST('c', "comms", &filter->comms, "comm,...", "only these commands"),
+		OPTION_LIST('d', "dsos", &filter->objects, "dso,...",
+			    "only samples in these objects"),
+		OPTION_LIST('S', "symbols", &filter->symbols, "symbol,...",
+			    "only samples in these functions"),
+		OPTION_IDS(0, "pid", &filter->pids, "pid,...", "only these processes"),
+		OPTION_IDS(0, "tid", &filter->tids, "tid,...", "only these threads"),
+		OPTION_IDS('C', "cpu", &filter->cpus, "cpu,...", "only these CPUs"),
+		OPTION_STRING(0, "time", &filter->time, "start,stop", "only this stretch"),
+
+		OPTION_HEADING("Names"),
+		SYMBOL_OPTIONS(&options->session.symbols),
+	};
+
+	return options_parse_all(OPTION_TABLE(USAGE, rows), &call->arguments);
+}
+
+static struct error *choose_format(const struct conversion *formats,
+				   const struct conversion **chosen)
+{
+	for (size_t i = 0; i < FORMAT_COUNT; i++) {
+		if (formats[i].path && *chosen)
+			return error_usage("convert to one format at a time");
+		if (formats[i].path)
+			*chosen = &formats[i];
+	}
+	return *chosen ? NULL
+		       : error_usage("name a format: --to-folded, --to-pprof, --to-firefox, "
+				     "--to-callgrind, --to-json or --to-trace");
+}
+
+/* What was there before stays until there is something to put in its place. */
+static struct error *convert_to_file(const struct conversion *format,
+				     const struct export_options *options)
+{
+	AUTO(destination_release) struct destination destination;
+	u64 samples = 0;
+
+	TRY(destination_open(&destination, format->path));
+	TRY(destination_spare(&destination, options->session.input.path));
+
+	AUTO(output_release) struct output out = output_to_fd(destination.fd);
+	OWNED(error) fault = format->write(&out, options, &samples);
+
+	TRY(output_flush(&out));
+	if (fault && !samples)
+		return TAKE(fault);
+	TRY(destination_replace(&destination));
+	message_note("wrote %llu samples to %s", samples, format->path);
+	return TAKE(fault);
+}
+
+static void export_options_release(struct export_options *options)
+{
+	session_options_release(&options->session);
+}
+
+static struct error *convert(struct invocation *call, void *unused)
+{
+	AUTO(export_options_release) struct export_options options = { 0 };
+	struct conversion formats[FORMAT_COUNT] = {
+		[FOLDED].write = export_folded,	  [PPROF].write = export_pprof,
+		[FIREFOX].write = export_firefox, [CALLGRIND].write = export_callgrind,
+		[JSON].write = export_json,	  [TRACE].write = export_trace,
+	};
+	const struct conversion *format = NULL;
+
+	TRY(session_options_configure(&options.session, call->config));
+	TRY(parse_options(call, &options, formats));
+	TRY(choose_format(formats, &format));
+	if (options.counts_samples && format != &formats[FOLDED])
+		return error_usage("--count is for --to-folded");
+	if (strcmp(format->path, "-"))
+		return convert_to_file(format, &options);
+	if (format == &formats[PPROF] && isatty(STDOUT_FILENO))
+		return error_new("pprof is not text; send it to a file or a pipe");
+	return format->write(call->out, &options, &(u64){ 0 });
+}
+
+static struct error *run(struct invocation *call)
+{
+	const struct option options[] = { OPTION_VERBOSE };
+	static const struct subcommand subcommands[] = {
+		{ "convert", "write a recording in another tool's format", convert },
+	};
+
+	return subcommand_run(
+		call,
+		SUBCOMMAND_TABLE(OPTION_TABLE(USAGE, options, .stop_at_operand = true),
+				 subcommands),
+		NULL);
+}
+
+const struct command data_command = {
+	.name = "data",
+	.summary = "Convert a recording to other tools' formats",
+	.run = run,
+};

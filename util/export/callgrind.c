@@ -1,0 +1,183 @@
+/* Callgrind's format: the cost of each line, and of each call. Samples stand in for counts of
+ * calls. */
+#include <ctype.h>
+
+#include "util/base/escape.h"
+#include "util/export/intake.h"
+#include "util/export/named-stacks.h"
+
+/* A step's own cost, or that of its calls to one function. */
+struct cost_key {
+	u32 step;
+	/* Among the functions, or ID_NONE. */
+	u32 callee;
+};
+
+struct callgrind {
+	struct intake intake;
+	struct named_stacks named;
+	/* Steps, less their lines; and by step, its function plus one. */
+	struct intern_table functions;
+	u32_vector step_functions;
+	struct intern_table keys;
+	/* For each key, its samples and then each event's period. */
+	u64_vector costs;
+	/* By function: the last cell that counted a call to it, so that recursion counts once. */
+	u32_vector last_cells;
+	u32 cell_count;
+	u32_vector steps;
+	/* A name is written once, and from then on its number. */
+	struct string_pool names[3];
+};
+
+enum name_kind {
+	NAME_OBJECT,
+	NAME_FILE,
+	NAME_FUNCTION
+};
+
+static void callgrind_release(struct callgrind *graph)
+{
+	named_stacks_release(&graph->named);
+	intern_table_release(&graph->functions);
+	vector_release(&graph->step_functions);
+	intern_table_release(&graph->keys);
+	vector_release(&graph->costs);
+	vector_release(&graph->last_cells);
+	vector_release(&graph->steps);
+	for (size_t kind = 0; kind < ARRAY_SIZE(graph->names); kind++)
+		string_pool_release(&graph->names[kind]);
+	intake_release(&graph->intake);
+}
+
+static u32 function_of(struct callgrind *graph, u32 id)
+{
+	u32 *known = vector_slot(&graph->step_functions, id);
+
+	if (!*known) {
+		struct named_step step = named_step_at(&graph->named, id);
+
+		step.line = 0;
+		*known = 1 + intern(&graph->functions, &step, sizeof(step));
+	}
+	return *known - 1;
+}
+
+static u64 *costs_at(struct callgrind *graph, u32 id)
+{
+	size_t stride = 1 + graph->intake.events.count;
+
+	return vector_slot(&graph->costs, id * stride + stride - 1) - (stride - 1);
+}
+
+static void charge(struct callgrind *graph, struct cost_key key, size_t column, struct tally tally)
+{
+	u64 *costs = costs_at(graph, intern(&graph->keys, &key, sizeof(key)));
+
+	costs[0] += tally.samples;
+	costs[1 + column] += tally.period;
+}
+
+static void charge_cell(void *state, const struct profile_cell *cell)
+{
+	struct callgrind *graph = state;
+	const struct intake *intake = &graph->intake;
+	size_t column =
+		intake_column(intake, profile_context(&intake->profile, cell->key.context)->event);
+	u32_vector *steps = &graph->steps;
+
+	steps->count = 0;
+	graph->cell_count++;
+	for (u32 id = named_stack_of(&graph->named,
+				     intake_whole_stack(intake, cell->key.stack, cell->key.frame));
+	     id; id = named_stack_at(&graph->named, id).callers)
+		vector_push(steps, named_stack_at(&graph->named, id).step);
+	if (!steps->count)
+		return;
+	charge(graph, (struct cost_key){ steps->items[0], ID_NONE }, column, cell->tally);
+	for (size_t caller = steps->count - 1; caller; caller--) {
+		u32 callee = function_of(graph, steps->items[caller - 1]);
+		u32 *last_cell = vector_slot(&graph->last_cells, callee);
+
+		if (*last_cell != graph->cell_count)
+			charge(graph, (struct cost_key){ steps->items[caller], callee }, column,
+			       cell->tally);
+		*last_cell = graph->cell_count;
+	}
+}
+
+static void print_name(struct output *out, struct string_pool *names, const char *label,
+		       const char *name)
+{
+	size_t known = names->strings.count;
+	u32 id = string_pool_intern(names, name ? name : "???");
+
+	output_printf(out, "%s=(%u)", label, id + 1);
+	if (id == known) {
+		output_char(out, ' ');
+		escape_terminal(out, string_pool_get(names, id));
+	}
+	output_char(out, '\n');
+}
+
+static void print_function(struct output *out, struct callgrind *graph, u32 id, bool is_callee)
+{
+	struct named_step step = ((const struct named_step *)intern_keys(&graph->functions))[id];
+	AUTO_FREE char *name = named_step_name(step);
+
+	print_name(out, &graph->names[NAME_OBJECT], is_callee ? "cob" : "ob",
+		   step.object ? step.object->path : NULL);
+	print_name(out, &graph->names[NAME_FILE], is_callee ? "cfi" : "fl", step.file);
+	print_name(out, &graph->names[NAME_FUNCTION], is_callee ? "cfn" : "fn", name);
+}
+
+/* An event's short name is one word of letters and digits. */
+static void print_events(struct output *out, const struct intake *intake)
+{
+	output_string(out,
+		      "# callgrind format\nversion: 1\ncreator: perf\npositions: line\nevents:");
+	vector_for_each (event, &intake->events) {
+		output_char(out, ' ');
+		for (const char *letter = (*event)->name; *letter; letter++)
+			output_char(out, isalnum((u8)*letter) ? *letter : '_');
+	}
+	output_string(out, "\nsummary:");
+	vector_for_each (event, &intake->events)
+		output_printf(out, " %llu", profile_total(&intake->profile, *event).period);
+	output_string(out, "\n\n");
+}
+
+static void print_costs(struct output *out, struct callgrind *graph, u32 id)
+{
+	struct cost_key key = ((const struct cost_key *)intern_keys(&graph->keys))[id];
+	const u64 *costs = costs_at(graph, id);
+
+	print_function(out, graph, function_of(graph, key.step), false);
+	if (key.callee != ID_NONE) {
+		print_function(out, graph, key.callee, true);
+		output_printf(out, "calls=%llu 0\n", costs[0]);
+	}
+	output_unsigned(out, named_step_at(&graph->named, key.step).line, 0);
+	for (size_t column = 0; column < graph->intake.events.count; column++)
+		output_printf(out, " %llu", costs[1 + column]);
+	output_char(out, '\n');
+}
+
+struct error *export_callgrind(struct output *out, const struct export_options *options,
+			       u64 *samples)
+{
+	AUTO(callgrind_release) struct callgrind graph = { 0 };
+
+	TRY(intake_open(&graph.intake, options, false));
+	graph.named.machine = graph.intake.session->machine;
+	graph.named.details = SOURCE_LINES | (options->no_inline ? 0 : SOURCE_INLINES);
+
+	struct error *error = intake_add_up(&graph.intake, 0);
+
+	profile_visit(&graph.intake.profile, charge_cell, &graph);
+	print_events(out, &graph.intake);
+	for (u32 id = 0; id < intern_count(&graph.keys); id++)
+		print_costs(out, &graph, id);
+	*samples = graph.intake.samples;
+	return error;
+}

@@ -1,0 +1,21 @@
+/* A recording in other tools' formats. Each exporter reads it once and writes to `out`. */
+#pragma once
+
+#include "util/base/output.h"
+#include "util/machine/session.h"
+
+struct export_options {
+	struct session_options session;
+	/* Only the event of this name. May be NULL. */
+	const char *event;
+	bool no_inline;
+	/* Folded stacks weigh their samples, and not their periods. */
+	bool counts_samples;
+};
+
+/* `*samples` is how many it wrote. After an error in the recording, `out` has all that could be
+ * read. */
+typedef struct error *exporter(struct output *out, const struct export_options *options,
+			       u64 *samples);
+
+exporter export_folded, export_pprof, export_firefox, export_callgrind, export_json, export_trace;

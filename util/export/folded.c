@@ -1,0 +1,99 @@
+/* "command;outermost;...;innermost WEIGHT": a line for each stack, as flame graph tools take it. */
+#include "util/base/escape.h"
+#include "util/export/intake.h"
+#include "util/export/named-stacks.h"
+
+struct folded_line {
+	u32 comm;
+	u32 stack;
+};
+
+struct folding {
+	struct intake intake;
+	struct named_stacks named;
+	bool counts_samples;
+	struct intern_table lines;
+	u64_vector weights;
+	/* By step: its text, with the semicolon before it. */
+	struct string_list texts;
+	u32_vector steps;
+};
+
+static void folding_release(struct folding *folding)
+{
+	named_stacks_release(&folding->named);
+	intern_table_release(&folding->lines);
+	vector_release(&folding->weights);
+	string_list_release(&folding->texts);
+	vector_release(&folding->steps);
+	intake_release(&folding->intake);
+}
+
+static void fold_cell(void *state, const struct profile_cell *cell)
+{
+	struct folding *folding = state;
+	struct folded_line line = {
+		.comm = profile_context(&folding->intake.profile, cell->key.context)->comm,
+		.stack = named_stack_of(
+			&folding->named,
+			intake_whole_stack(&folding->intake, cell->key.stack, cell->key.frame)),
+	};
+
+	*vector_slot(&folding->weights, intern(&folding->lines, &line, sizeof(line))) +=
+		folding->counts_samples ? cell->tally.samples : cell->tally.period;
+}
+
+/* The format has no escapes, so a semicolon becomes a colon. */
+static char *make_inert(const char *before, const char *name)
+{
+	struct output text = { 0 };
+
+	output_string(&text, before);
+	escape_terminal(&text, name);
+	for (size_t i = strlen(before); i < text.size; i++)
+		if (text.bytes[i] == ';')
+			text.bytes[i] = ':';
+	return output_take(&text);
+}
+
+static void print_line(struct output *out, struct folding *folding, struct folded_line line,
+		       u64 weight)
+{
+	AUTO_FREE char *comm =
+		make_inert("", machine_string(folding->intake.session->machine, line.comm));
+
+	output_string(out, comm);
+	for (u32 id = line.stack; id; id = named_stack_at(&folding->named, id).callers)
+		vector_push(&folding->steps, named_stack_at(&folding->named, id).step);
+	while (folding->steps.count)
+		output_string(out,
+			      folding->texts.items[folding->steps.items[--folding->steps.count]]);
+	output_char(out, ' ');
+	output_unsigned(out, weight, 0);
+	output_char(out, '\n');
+}
+
+struct error *export_folded(struct output *out, const struct export_options *options, u64 *samples)
+{
+	AUTO(folding_release)
+	struct folding folding = { .counts_samples = options->counts_samples };
+
+	TRY(intake_open(&folding.intake, options, true));
+	folding.named.machine = folding.intake.session->machine;
+	folding.named.details = options->no_inline ? 0 : SOURCE_INLINES;
+
+	struct error *error = intake_add_up(&folding.intake, TRAIT_COMM);
+
+	profile_visit(&folding.intake.profile, fold_cell, &folding);
+	for (u32 step = 0; step < intern_count(&folding.named.steps); step++) {
+		AUTO_FREE char *name = named_step_name(named_step_at(&folding.named, step));
+
+		vector_push(&folding.texts, make_inert(";", name));
+	}
+	for (size_t i = 0; i < folding.weights.count; i++)
+		print_line(out, &folding,
+			   ((const struct folded_line *)intern_keys(&folding.lines))[i],
+			   folding.weights.items[i]);
+	*samples = folding.intake.samples;
+	return error;
+}

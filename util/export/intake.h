@@ -1,0 +1,35 @@
+/* The samples that an export is of: those of the chosen events that pass the filters. */
+#pragma once
+
+#include "util/export/export.h"
+#include "util/profile/profile.h"
+
+typedef struct error *sample_taker(void *state, const struct resolved_sample *sample);
+
+/* Start it zeroed. */
+struct intake {
+	struct session *session;
+	/* The chosen events, in the recording's order. */
+	VECTOR(const struct event *) events;
+	u64 samples;
+	/* Only after intake_add_up(). */
+	struct profile profile;
+
+	sample_taker *take;
+	void *state;
+};
+
+/* A format that `holds_one_event` gets the first unless one is named, and a note if there are more.
+ */
+struct error *intake_open(struct intake *intake, const struct export_options *options,
+			  bool holds_one_event) MUST_CHECK;
+void intake_release(struct intake *intake);
+
+/* Each reads the recording: sample by sample, or into `profile` with stacks and `traits`. */
+struct error *intake_run(struct intake *intake, sample_taker *take, void *state) MUST_CHECK;
+struct error *intake_add_up(struct intake *intake, u32 traits) MUST_CHECK;
+
+/* The place among `events` of the event with this index; their count if it is not there. */
+size_t intake_column(const struct intake *intake, u32 event_index);
+/* `stack`, or for a sample that has none the stack of its one frame. */
+stack_id intake_whole_stack(const struct intake *intake, stack_id stack, frame_id frame);

@@ -1,0 +1,258 @@
+/*
+ * pprof's profile.proto, gzipped. A location is a frame, whatever process ran it, so each mapping
+ * starts at 0 and an address is a position in its object.
+ */
+#include <zlib.h>
+
+#include "util/base/escape.h"
+#include "util/export/intake.h"
+#include "util/export/named-stacks.h"
+#include "util/export/protobuf.h"
+
+#define GZIP_WINDOW (MAX_WBITS + 16)
+#define GZIP_MEMORY_LEVEL 8
+#define GZIP_PIECE (1U << 20)
+
+/* clang-format off */
+enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
+       PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_DEFAULT_TYPE = 14 };
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
+enum { MAPPING_ID = 1, MAPPING_LIMIT = 3, MAPPING_PATH = 5, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS,
+       MAPPING_HAS_FILES, MAPPING_HAS_LINES, MAPPING_HAS_INLINES };
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
+/* clang-format on */
+
+struct mapping_facts {
+	struct object *object;
+	u64 limit;
+	bool has_names, has_lines;
+};
+
+struct pprof {
+	struct intake intake;
+	struct named_stacks named;
+	struct string_pool strings;
+	/* Steps, less their lines. */
+	struct intern_table functions;
+	/* By frame, and by object. */
+	VECTOR(bool) is_used;
+	VECTOR(struct mapping_facts) mappings;
+	/* The profile, a message in it, and a message in that. */
+	struct output body, outer, inner;
+};
+
+static void pprof_release(struct pprof *pprof)
+{
+	named_stacks_release(&pprof->named);
+	string_pool_release(&pprof->strings);
+	intern_table_release(&pprof->functions);
+	vector_release(&pprof->is_used);
+	vector_release(&pprof->mappings);
+	output_release(&pprof->body);
+	output_release(&pprof->outer);
+	output_release(&pprof->inner);
+	intake_release(&pprof->intake);
+}
+
+/* Strict readers refuse a profile with a string that is not UTF-8. */
+static u32 string_id(struct pprof *pprof, const char *text)
+{
+	AUTO(output_release) struct output inert = { 0 };
+
+	escape_terminal(&inert, text ? text : "");
+	return string_pool_intern(&pprof->strings, output_text(&inert));
+}
+
+static void add_type(struct pprof *pprof, const char *name, const char *unit)
+{
+	protobuf_number(&pprof->outer, TYPE_NAME, string_id(pprof, name));
+	protobuf_number(&pprof->outer, TYPE_UNIT, string_id(pprof, unit));
+	protobuf_nest(&pprof->body, PROFILE_SAMPLE_TYPE, &pprof->outer);
+}
+
+static bool counts_time(const struct event *event)
+{
+	const struct event_attr *attr = &event->attr;
+
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+		attr->config == PERF_COUNT_SW_TASK_CLOCK || text_after(event->name, "offcpu-time"));
+}
+
+static void add_header(struct pprof *pprof)
+{
+	const struct reader *reader = pprof->intake.session->reader;
+	const struct features *features = reader_features(reader);
+	u64 duration = features->last_sample_time - features->first_sample_time;
+
+	string_id(pprof, "");
+	vector_for_each (event, &pprof->intake.events) {
+		AUTO_FREE char *samples = xasprintf("%s_samples", (*event)->name);
+
+		add_type(pprof, pprof->intake.events.count > 1 ? samples : "samples", "count");
+		add_type(pprof, (*event)->name, counts_time(*event) ? "nanoseconds" : "count");
+	}
+	protobuf_number(&pprof->body, PROFILE_DEFAULT_TYPE,
+			string_id(pprof, pprof->intake.events.items[0]->name));
+	protobuf_number(&pprof->body, PROFILE_DURATION, duration);
+	if (!reader_is_pipe(reader))
+		protobuf_number(&pprof->body, PROFILE_TIME,
+				reader_modified(reader) * NSEC_PER_SEC - duration);
+}
+
+static void add_label(struct pprof *pprof, const char *key, u32 kind, u64 value)
+{
+	protobuf_number(&pprof->inner, LABEL_KEY, string_pool_intern(&pprof->strings, key));
+	protobuf_number(&pprof->inner, kind, value);
+	protobuf_nest(&pprof->outer, SAMPLE_LABEL, &pprof->inner);
+}
+
+static void add_sample(void *state, const struct profile_cell *cell)
+{
+	struct pprof *pprof = state;
+	const struct intake *intake = &pprof->intake;
+	const struct sample_context *context = profile_context(&intake->profile, cell->key.context);
+	const struct stack_table *table = machine_stacks(intake->session->machine);
+
+	for (stack_id id = intake_whole_stack(intake, cell->key.stack, cell->key.frame);
+	     id != STACK_EMPTY; id = stack_at(table, id).callers) {
+		*vector_slot(&pprof->is_used, stack_at(table, id).frame) = true;
+		protobuf_varint(&pprof->inner, stack_at(table, id).frame + 1);
+	}
+	protobuf_nest(&pprof->outer, SAMPLE_LOCATIONS, &pprof->inner);
+	vector_for_each (event, &intake->events) {
+		bool is_own = (*event)->index == context->event;
+
+		protobuf_varint(&pprof->inner, is_own ? cell->tally.samples : 0);
+		protobuf_varint(&pprof->inner, is_own ? cell->tally.period : 0);
+	}
+	protobuf_nest(&pprof->outer, SAMPLE_VALUES, &pprof->inner);
+	add_label(pprof, "comm", LABEL_TEXT,
+		  string_id(pprof, machine_string(intake->session->machine, context->comm)));
+	add_label(pprof, "pid", LABEL_NUMBER, context->pid);
+	add_label(pprof, "tid", LABEL_NUMBER, context->tid);
+	protobuf_nest(&pprof->body, PROFILE_SAMPLE, &pprof->outer);
+}
+
+static void add_line(struct pprof *pprof, struct named_step step)
+{
+	protobuf_number(&pprof->inner, LINE_NUMBER, step.line);
+	step.line = 0;
+	protobuf_number(&pprof->inner, LINE_FUNCTION,
+			1 + intern(&pprof->functions, &step, sizeof(step)));
+	protobuf_nest(&pprof->outer, LOCATION_LINE, &pprof->inner);
+}
+
+static void add_location(struct pprof *pprof, frame_id id)
+{
+	struct frame frame = frame_at(machine_stacks(pprof->named.machine), id);
+	struct mapping_facts unmapped = { 0 };
+	struct mapping_facts *mapping =
+		frame.object ? vector_slot(&pprof->mappings, frame.object->id) : &unmapped;
+	const u32 *steps = named_steps_of(&pprof->named, id);
+
+	mapping->object = frame.object;
+	mapping->limit = MAX(mapping->limit, frame.position + 1);
+	protobuf_number(&pprof->outer, LOCATION_ID, id + 1);
+	protobuf_number(&pprof->outer, LOCATION_MAPPING, frame.object ? frame.object->id + 1 : 0);
+	protobuf_number(&pprof->outer, LOCATION_ADDRESS, frame.position - frame.is_return);
+	for (u32 i = 1; i <= steps[0]; i++) {
+		struct named_step step = named_step_at(&pprof->named, steps[i]);
+
+		mapping->has_names |= !!step.function;
+		mapping->has_lines |= !!step.file;
+		if (step.function)
+			add_line(pprof, step);
+	}
+	protobuf_nest(&pprof->body, PROFILE_LOCATION, &pprof->outer);
+}
+
+static void add_function(struct pprof *pprof, u32 index)
+{
+	struct named_step step = ((const struct named_step *)intern_keys(&pprof->functions))[index];
+
+	protobuf_number(&pprof->outer, FUNCTION_ID, index + 1);
+	protobuf_number(&pprof->outer, FUNCTION_NAME,
+			string_id(pprof, symbol_name(step.object, step.function)));
+	protobuf_number(&pprof->outer, FUNCTION_SYSTEM_NAME, string_id(pprof, step.function->name));
+	protobuf_number(&pprof->outer, FUNCTION_FILE, string_id(pprof, step.file));
+	protobuf_nest(&pprof->body, PROFILE_FUNCTION, &pprof->outer);
+}
+
+static void add_mapping(struct pprof *pprof, const struct mapping_facts *mapping)
+{
+	const struct object *object = mapping->object;
+
+	protobuf_number(&pprof->outer, MAPPING_ID, object->id + 1);
+	protobuf_number(&pprof->outer, MAPPING_LIMIT, mapping->limit);
+	protobuf_number(&pprof->outer, MAPPING_PATH, string_id(pprof, object->path));
+	protobuf_number(&pprof->outer, MAPPING_BUILD_ID,
+			string_id(pprof, build_id_format(&object->build_id).text));
+	protobuf_number(&pprof->outer, MAPPING_HAS_FUNCTIONS, mapping->has_names);
+	for (u32 field = MAPPING_HAS_FILES; field <= MAPPING_HAS_INLINES; field++)
+		protobuf_number(&pprof->outer, field, mapping->has_lines);
+	protobuf_nest(&pprof->body, PROFILE_MAPPING, &pprof->outer);
+}
+
+static bool is_program(const struct object *object)
+{
+	return object->kind == OBJECT_FILE && !strstr(object->name, ".so");
+}
+
+static void add_tables(struct pprof *pprof)
+{
+	for (frame_id id = 0; id < pprof->is_used.count; id++)
+		if (pprof->is_used.items[id])
+			add_location(pprof, id);
+	for (u32 index = 0; index < intern_count(&pprof->functions); index++)
+		add_function(pprof, index);
+	/* Readers take the first mapping for the program. */
+	for (int programs = 1; programs >= 0; programs--)
+		vector_for_each (mapping, &pprof->mappings)
+			if (mapping->object && is_program(mapping->object) == programs)
+				add_mapping(pprof, mapping);
+	vector_for_each (text, &pprof->strings.strings)
+		protobuf_bytes(&pprof->body, PROFILE_STRING, *text, strlen(*text));
+}
+
+static void write_gzipped(struct output *out, const struct output *plain)
+{
+	AUTO_FREE u8 *piece = xmalloc(GZIP_PIECE);
+	z_stream stream = { .next_in = (u8 *)plain->bytes };
+	size_t left = plain->size;
+
+	deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY_LEVEL,
+		     Z_DEFAULT_STRATEGY);
+	for (int status = Z_OK; status == Z_OK;) {
+		stream.avail_in = MIN(left, GZIP_PIECE);
+		stream.next_out = piece;
+		stream.avail_out = GZIP_PIECE;
+		left -= stream.avail_in;
+		status = deflate(&stream, left ? Z_NO_FLUSH : Z_FINISH);
+		left += stream.avail_in;
+		output_bytes(out, piece, GZIP_PIECE - stream.avail_out);
+	}
+	deflateEnd(&stream);
+}
+
+struct error *export_pprof(struct output *out, const struct export_options *options, u64 *samples)
+{
+	AUTO(pprof_release) struct pprof pprof = { 0 };
+
+	TRY(intake_open(&pprof.intake, options, false));
+	pprof.named.machine = pprof.intake.session->machine;
+	pprof.named.details = SOURCE_LINES | (options->no_inline ? 0 : SOURCE_INLINES);
+
+	struct error *error = intake_add_up(&pprof.intake, TRAIT_COMM | TRAIT_THREAD);
+
+	add_header(&pprof);
+	profile_visit(&pprof.intake.profile, add_sample, &pprof);
+	add_tables(&pprof);
+	write_gzipped(out, &pprof.body);
+	*samples = pprof.intake.samples;
+	return error;
+}
