@@ -3,7 +3,7 @@
 
 prepare() {
 	perf stat -e raw_syscalls:sys_enter true 2>/dev/null || skip "this user has no tracepoints"
-	build_workload caller "$@"
+	build_workload caller
 }
 
 # calls NAME FILE: how many there were, and how many failed.
@@ -54,7 +54,7 @@ test_lost_events_are_reported() {
 test_a_32_bit_program_has_its_own_names() {
 	[[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
 	prepare
-	{ build_workload caller -m32 2>/dev/null && run ./caller 0 && ((status == 3)); } ||
+	{ build_workload caller -m32 2>/dev/null && (./caller 0 || (($? == 3))); } ||
 		skip "cannot build and run 32-bit programs"
 	run perf trace -e getppid,execve,mmap2 -S sh -c './caller 20'
 	assert_matches stderr '^ +getppid +20 +0 '
