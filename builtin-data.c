@@ -25,7 +25,6 @@ enum {
 static struct error *parse_options(struct invocation *call, struct export_options *options,
 				   struct conversion *formats)
 {
-	struct sample_filter *filter = &options->session.filter;
 	const struct option rows[] = {
 		INPUT_OPTIONS(&options->session.input),
 		OPTION_VERBOSE,
@@ -50,15 +49,7 @@ static struct error *parse_options(struct invocation *call, struct export_option
 
 		OPTION_HEADING("Filters"),
 		OPTION_STRING('e', "event", &options->event, "name", "only this event"),
-		OPTION_LIST('c', "comms", &filter->comms, "comm,...", "only these commands"),
-		OPTION_LIST('d', "dsos", &filter->objects, "dso,...",
-			    "only samples in these objects"),
-		OPTION_LIST('S', "symbols", &filter->symbols, "symbol,...",
-			    "only samples in these functions"),
-		OPTION_IDS(0, "pid", &filter->pids, "pid,...", "only these processes"),
-		OPTION_IDS(0, "tid", &filter->tids, "tid,...", "only these threads"),
-		OPTION_IDS('C', "cpu", &filter->cpus, "cpu,...", "only these CPUs"),
-		OPTION_STRING(0, "time", &filter->time, "start,stop", "only this stretch"),
+		FILTER_OPTIONS(&options->session.filter),
 
 		OPTION_HEADING("Names"),
 		SYMBOL_OPTIONS(&options->session.symbols),

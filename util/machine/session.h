@@ -18,11 +18,21 @@ struct error *session_options_configure(struct session_options *options,
 					const struct config *config) MUST_CHECK;
 void session_options_release(struct session_options *options);
 
-/* Rows for an option table. The filter's letters differ between commands, so it has none. */
+/* Rows for an option table. The filter's are report's; some commands have other letters. */
 #define INPUT_OPTIONS(input)                                                                      \
 	OPTION_STRING('i', "input", &(input)->path, "file", "the recording to read; - is stdin"), \
 		OPTION_FLAG('f', "force", &(input)->force,                                        \
 			    "read files that belong to other users")
+#define FILTER_OPTIONS(filter)                                                                 \
+	OPTION_LIST('c', "comms", &(filter)->comms, "comm,...", "only these commands"),        \
+		OPTION_LIST('d', "dsos", &(filter)->objects, "dso,...", "only these objects"), \
+		OPTION_LIST('S', "symbols", &(filter)->symbols, "symbol,...",                  \
+			    "only these functions"),                                           \
+		OPTION_IDS(0, "pid", &(filter)->pids, "pid,...", "only these processes"),      \
+		OPTION_IDS(0, "tid", &(filter)->tids, "tid,...", "only these threads"),        \
+		OPTION_IDS('C', "cpu", &(filter)->cpus, "cpu,...", "only these CPUs"),         \
+		OPTION_STRING(0, "time", &(filter)->time, "start,stop",                        \
+			      "only this stretch, in seconds or as 10%/2 or 0%-10%")
 #define SYMBOL_OPTIONS(symbols)                                                                    \
 	OPTION_STRING('k', "vmlinux", &(symbols)->vmlinux, "file", "the recorded kernel's image"), \
 		OPTION_STRING(0, "kallsyms", &(symbols)->kallsyms, "file",                         \
