@@ -7,12 +7,17 @@
 #include "util/analysis/count-cgroups.h"
 #include "util/analysis/count-events.h"
 #include "util/analysis/counting.h"
+#include "util/analysis/metrics.h"
 #include "util/base/file.h"
 #include "util/event/parse.h"
 #include "util/event/siblings.h"
 
 struct stat_settings {
 	struct event_list events;
+	struct metric_request metrics;
+	struct metric_plan plan;
+	bool topdown;
+	bool figures_only_given;
 	int detail;
 	bool no_events;
 	bool all_user;
@@ -34,6 +39,8 @@ struct stat_settings {
 
 static void settings_release(struct stat_settings *settings)
 {
+	metric_plan_release(&settings->plan);
+	string_list_release(&settings->metrics.names);
 	event_list_release(&settings->events);
 	string_list_release(&settings->each_cgroup);
 	cpu_sites_release(&settings->counting.counts.sites);
@@ -70,6 +77,17 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 		OPTION_FLAG(0, "all-kernel", &settings->all_kernel, "count only in the kernel"),
 		OPTION_CALLBACK(0, "cputype", &settings->events, "kind", option_parse_core_type,
 				"on a hybrid CPU, count only on 'core' or 'atom'"),
+		OPTION_HEADING("Metrics"),
+		OPTION_LIST('M', "metrics", &settings->metrics.names, "names",
+			    "work out these metrics or groups; 'perf list metric' shows them"),
+		OPTION_FLAG(0, "topdown", &settings->topdown, "show where the pipeline's slots go"),
+		OPTION_U32(0, "td-level", &settings->metrics.topdown_level, "level",
+			   "go down to this level of --topdown"),
+		OPTION_FLAG(0, "metric-only", &printer->figures_only,
+			    "print the metrics as columns, with no counts",
+			    .given = &settings->figures_only_given),
+		OPTION_FLAG(0, "metric-no-group", &settings->metrics.no_group,
+			    "do not group a metric's events"),
 		OPTION_HEADING("Target"),
 		TARGET_OPTIONS(&settings->target),
 		OPTION_STRING('u', "uid", &settings->target.user, "user",
@@ -129,6 +147,11 @@ static struct error *check_options(const struct stat_settings *settings, bool ha
 		return error_usage("choose --all-user or --all-kernel, not both");
 	if (settings->no_events && (settings->events.count || settings->detail))
 		return error_usage("-n counts nothing, and cannot go with -e or -d");
+	if (settings->no_events &&
+	    (settings->metrics.names.count || settings->topdown || printer->figures_only))
+		return error_usage("-n counts nothing, and so has no metrics");
+	if (settings->metrics.topdown_level && !settings->topdown)
+		return error_usage("--td-level needs --topdown");
 	if (settings->no_merge && settings->merge_cores)
 		return error_usage("choose --no-merge or --hybrid-merge, not both");
 	if (settings->each_cgroup.count &&
@@ -184,6 +207,23 @@ static struct error *fit_target(struct target *target, enum aggregation_mode mod
 	return NULL;
 }
 
+static struct error *settle_metrics(struct stat_settings *settings)
+{
+	struct target *target = &settings->target;
+
+	if (settings->topdown) {
+		settings->metrics.topdown_level = MAX(settings->metrics.topdown_level, 1);
+		settings->printer.figures_only |= !settings->figures_only_given;
+	} else if (!settings->metrics.names.count) {
+		return NULL;
+	}
+	if (target->cgroups.count > 1)
+		return error_usage("-G cannot give events their own cgroups with metrics; use "
+				   "--for-each-cgroup");
+	settings->counting.counts.plan = &settings->plan;
+	return metric_plan_make(&settings->plan, &settings->metrics, &settings->events, target);
+}
+
 static struct error *settle_events(struct stat_settings *settings, bool has_workload)
 {
 	struct count_options *counts = &settings->counting.counts;
@@ -191,8 +231,9 @@ static struct error *settle_events(struct stat_settings *settings, bool has_work
 	struct target *target = &settings->target;
 
 	TRY(target_settle(target, has_workload));
-	if (settings->each_cgroup.count ||
-	    (target_is_workload(target) && count_events_need_cpus(events)))
+	target->all_cpus |= settings->each_cgroup.count > 0;
+	TRY(settle_metrics(settings));
+	if (target_is_workload(target) && count_events_need_cpus(events))
 		target->all_cpus = true;
 	counts->has_default_events = !events->count && !settings->no_events;
 	if (counts->has_default_events)
@@ -201,6 +242,7 @@ static struct error *settle_events(struct stat_settings *settings, bool has_work
 	count_events_prepare(events, settings->all_user	    ? USER_LEVEL
 				     : settings->all_kernel ? KERNEL_LEVEL
 							    : ALL_LEVELS);
+	counts->model_events = events->count;
 	if (settings->each_cgroup.count)
 		TRY(count_in_each_cgroup(events, target, &settings->each_cgroup));
 	if (settings->no_merge)

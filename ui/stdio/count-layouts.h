@@ -14,6 +14,12 @@ struct count_view {
 void print_counts_as_text(const struct count_view *view);
 void print_counts_as_fields(const struct count_view *view);
 void print_counts_as_json(const struct count_view *view);
+void print_figures_alone(const struct count_view *view, bool with_heading);
+
+/* The start of a line: the time and the bin. */
+void print_place_as_text(const struct count_view *view, const struct count_row *row);
+void print_place_as_fields(const struct count_view *view, const struct count_row *row);
+void print_place_as_json(const struct count_view *view, const struct count_row *row);
 
 /* What stands in place of the row's value, or NULL if it has one. */
 const char *count_absence(const struct count_row *row);

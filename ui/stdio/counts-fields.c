@@ -2,7 +2,7 @@
 #include "ui/stdio/count-layouts.h"
 #include "util/base/escape.h"
 
-static void print_place(const struct count_view *view, const struct count_row *row)
+void print_place_as_fields(const struct count_view *view, const struct count_row *row)
 {
 	const struct aggregation *aggregation = view->table->aggregation;
 	const char *separator = view->printer->separator;
@@ -56,7 +56,8 @@ static void print_figure(const struct count_view *view, const struct figure *fig
 	output_string(view->out, view->printer->separator);
 	if (figure->label)
 		output_printf(view->out, "%.*f", figure_decimals(figure), figure->value);
-	output_printf(view->out, "%s%s\n", view->printer->separator, figure->label ?: "");
+	print_name(view, figure->label);
+	output_char(view->out, '\n');
 }
 
 void print_counts_as_fields(const struct count_view *view)
@@ -64,13 +65,13 @@ void print_counts_as_fields(const struct count_view *view)
 	vector_for_each (shown, &view->table->shown) {
 		const struct count_row *row = *shown;
 
-		print_place(view, row);
+		print_place_as_fields(view, row);
 		print_count(view, row);
-		print_figure(view, &row->figures[0]);
-		for (int i = 1; i < FIGURES_PER_ROW && row->figures[i].label; i++) {
-			print_place(view, row);
+		print_figure(view, count_row_figure(row, 0));
+		for (size_t i = 1; count_row_figure(row, i); i++) {
+			print_place_as_fields(view, row);
 			print_no_count(view);
-			print_figure(view, &row->figures[i]);
+			print_figure(view, count_row_figure(row, i));
 		}
 	}
 }

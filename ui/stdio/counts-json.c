@@ -9,7 +9,7 @@ static void print_text(struct output *out, const char *key, const char *text)
 	output_string(out, ", ");
 }
 
-static void open_object(const struct count_view *view, const struct count_row *row)
+void print_place_as_json(const struct count_view *view, const struct count_row *row)
 {
 	output_char(view->out, '{');
 	if (view->time)
@@ -50,12 +50,12 @@ void print_counts_as_json(const struct count_view *view)
 	vector_for_each (shown, &view->table->shown) {
 		const struct count_row *row = *shown;
 
-		open_object(view, row);
+		print_place_as_json(view, row);
 		print_count(view, row);
-		close_object(view->out, &row->figures[0]);
-		for (int i = 1; i < FIGURES_PER_ROW && row->figures[i].label; i++) {
-			open_object(view, row);
-			close_object(view->out, &row->figures[i]);
+		close_object(view->out, count_row_figure(row, 0));
+		for (size_t i = 1; count_row_figure(row, i); i++) {
+			print_place_as_json(view, row);
+			close_object(view->out, count_row_figure(row, i));
 		}
 	}
 }

@@ -11,6 +11,7 @@
 #define NAME_WIDTH 32
 #define ABSENT_NAME_WIDTH 25
 #define FIGURE_WIDTH 35
+#define METRIC_WIDTH 8
 #define FURTHER_FIGURE_INDENT 49
 #define INTERVALS_PER_HEADING 25
 
@@ -49,7 +50,7 @@ static void print_bin(struct output *out, const struct aggregation *aggregation,
 	output_printf(out, "%-*s ", aggregation->number_width, name + length);
 }
 
-static void print_place(const struct count_view *view, const struct count_row *row)
+void print_place_as_text(const struct count_view *view, const struct count_row *row)
 {
 	const struct aggregation *aggregation = view->table->aggregation;
 
@@ -84,10 +85,10 @@ static void print_figure(struct output *out, const struct figure *figure)
 {
 	static const enum color colors[HIGHEST_CONCERN + 1] = { COLOR_NONE, COLOR_YELLOW,
 								COLOR_MAGENTA, COLOR_RED };
-	static const char *const signs[] = { [FIGURE_PLAIN] = "",
-					     [FIGURE_RATIO] = " ",
-					     [FIGURE_PERCENT] = "%",
-					     [FIGURE_FINE_PERCENT] = " %" };
+	static const char *const signs[] = {
+		[FIGURE_PLAIN] = "",	      [FIGURE_RATIO] = " ", [FIGURE_PERCENT] = "%",
+		[FIGURE_FINE_PERCENT] = " %", [FIGURE_METRIC] = "", [FIGURE_METRIC_IN_UNIT] = ""
+	};
 	int decimals = figure_decimals(figure);
 
 	if (!figure->label) {
@@ -96,7 +97,8 @@ static void print_figure(struct output *out, const struct figure *figure)
 	}
 
 	AUTO_FREE char *number =
-		xasprintf("%*.*f%s", decimals + 5, decimals, figure->value, signs[figure->form]);
+		xasprintf("%*.*f%s", figure->form >= FIGURE_METRIC ? METRIC_WIDTH : decimals + 5,
+			  decimals, figure->value, signs[figure->form]);
 
 	output_string(out, " # ");
 	if (figure->concern)
@@ -104,8 +106,9 @@ static void print_figure(struct output *out, const struct figure *figure)
 	output_string(out, number);
 	if (figure->concern)
 		output_color(out, COLOR_NONE);
-	output_printf(out, " %-*s", (int)(FIGURE_WIDTH - strlen(" #  ") - strlen(number)),
-		      figure->label);
+	output_char(out, ' ');
+	escape_terminal_padded(out, figure->label,
+			       MIN((int)(strlen(" #  ") + strlen(number)) - FIGURE_WIDTH, 0));
 }
 
 static void print_deviation(struct output *out, const struct statistic *statistic)
@@ -122,14 +125,14 @@ static void print_rows(const struct count_view *view)
 	vector_for_each (shown, &view->table->shown) {
 		const struct count_row *row = *shown;
 
-		print_place(view, row);
+		print_place_as_text(view, row);
 		print_count(view, row, width);
-		print_figure(out, &row->figures[0]);
-		for (int i = 1; i < FIGURES_PER_ROW && row->figures[i].label; i++) {
+		print_figure(out, count_row_figure(row, 0));
+		for (size_t i = 1; count_row_figure(row, i); i++) {
 			output_char(out, '\n');
-			print_place(view, row);
+			print_place_as_text(view, row);
 			output_repeat(out, ' ', FURTHER_FIGURE_INDENT);
-			print_figure(out, &row->figures[i]);
+			print_figure(out, count_row_figure(row, i));
 		}
 		print_deviation(out, &row->value);
 		if (row->time_running.mean != row->time_enabled.mean)
@@ -212,12 +215,18 @@ static void print_footer(struct output *out, const struct count_table *table)
 
 void print_counts_as_text(const struct count_view *view)
 {
+	bool has_heading =
+		!view->time || view->printer->intervals_printed % INTERVALS_PER_HEADING == 0;
+
 	if (!view->time)
 		print_title(view);
-	else if (view->printer->intervals_printed % INTERVALS_PER_HEADING == 0)
+	else if (has_heading && !view->printer->figures_only)
 		output_printf(view->out, "#           time%s             counts %*s events\n",
 			      view->table->aggregation->heading, unit_width(view->table), "unit");
-	print_rows(view);
+	if (view->printer->figures_only)
+		print_figures_alone(view, has_heading);
+	else
+		print_rows(view);
 	if (!view->time)
 		print_footer(view->out, view->table);
 }

@@ -10,6 +10,7 @@ struct count_printer {
 	/* With neither of these, the layout is text. */
 	const char *separator;
 	bool json;
+	bool figures_only;
 	/* For text alone: the locale of its numbers, or 0 for C; and whether to group thousands. */
 	locale_t locale;
 	bool group_digits;

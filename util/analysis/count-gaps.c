@@ -18,7 +18,7 @@ static const struct event witness_event = {
 		  .exclude_kernel = 1 },
 };
 
-static bool watchdog_is_on(void)
+bool watchdog_is_on(void)
 {
 	s64 setting = 0;
 

@@ -11,6 +11,7 @@ enum count_gap {
 	GAP_FORBIDDEN = 1 << 2,
 };
 
+bool watchdog_is_on(void);
 /* A mask of the gaps in a table. */
 unsigned int count_gaps(const struct count_table *table);
 

@@ -198,6 +198,8 @@ void count_table_init(struct count_table *table, const struct counter_set *set,
 		.target = set->scope->target,
 		.aggregation = &aggregations[options.aggregation],
 		.sites = options.sites,
+		.plan = options.plan,
+		.model_events = options.model_events,
 		.scales = options.scale,
 		.online_cpus = set->scope->online_cpus.count,
 	};
@@ -212,6 +214,8 @@ void count_table_init(struct count_table *table, const struct counter_set *set,
 
 void count_table_release(struct count_table *table)
 {
+	vector_for_each (row, &table->rows)
+		vector_release(&row->metrics);
 	vector_release(&table->rows);
 	vector_release(&table->shown);
 	vector_release(&table->ranges);

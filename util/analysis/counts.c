@@ -1,5 +1,7 @@
 #include "util/analysis/counts.h"
 
+#include "util/analysis/metric-values.h"
+
 void count_table_add(struct count_table *table, const struct event *event,
 		     const struct counter *counter, struct reading reading)
 {
@@ -138,6 +140,8 @@ void count_table_end_period(struct count_table *table, struct period period)
 		row->tally = (struct tally){ 0 };
 		figures_derive(table, row);
 	}
+	if (table->plan)
+		metrics_derive(table);
 	choose_shown(table);
 }
 

@@ -9,6 +9,8 @@
 #include "util/analysis/figures.h"
 #include "util/analysis/statistic.h"
 
+struct metric_plan;
+
 enum count_state {
 	COUNT_MISSING,
 	COUNT_PRESENT,
@@ -48,6 +50,8 @@ struct count_row {
 	struct statistic time_covered;
 	/* Those not used have no label. */
 	struct figure figures[FIGURES_PER_ROW];
+	/* An event that was added for metrics shows these instead. */
+	VECTOR(struct figure) metrics;
 };
 
 /* What perf measures itself, in nanoseconds. */
@@ -67,6 +71,10 @@ struct count_options {
 	bool scale;
 	/* The events are the default ones, of which some are shown only where they exist. */
 	bool has_default_events;
+	/* The metrics to derive, which must outlive the table; or NULL. */
+	const struct metric_plan *plan;
+	/* How many events there are without the repeats for further cgroups. It may be left 0. */
+	u32 model_events;
 };
 
 struct row_range {
@@ -79,6 +87,8 @@ struct count_table {
 	const struct target *target;
 	const struct aggregation *aggregation;
 	struct cpu_sites sites;
+	const struct metric_plan *plan;
+	u32 model_events;
 	bool scales;
 	size_t online_cpus;
 	/* In the order of the events, then of the bins. */
@@ -109,6 +119,21 @@ struct bin count_table_bin(const struct count_table *table, const struct counter
 struct count_row *count_table_find(const struct count_table *table, u32 event_index, s64 key);
 /* Whether two rows watch the same thing: one bin, one cgroup and the same modifiers. */
 bool count_rows_are_alike(const struct count_row *a, const struct count_row *b);
+
+/* The index of the event that this one repeats in another cgroup, or its own. */
+static inline u32 count_table_model_of(const struct count_table *table, u32 event_index)
+{
+	return table->model_events ? event_index % table->model_events : event_index;
+}
+
+/* The row's figures in turn, and then NULL. There is always a first, which may have no label. */
+static inline const struct figure *count_row_figure(const struct count_row *row, size_t nth)
+{
+	if (row->metrics.count)
+		return nth < row->metrics.count ? &row->metrics.items[nth] : NULL;
+	return !nth || (nth < FIGURES_PER_ROW && row->figures[nth].label) ? &row->figures[nth]
+									  : NULL;
+}
 
 /* In the event's unit. */
 static inline double count_row_value(const struct count_row *row)

@@ -144,7 +144,7 @@ static struct figure derive_ratio(const struct count_table *table, const struct 
 		return (struct figure){ 0 };
 
 	struct figure figure = { ratio->label, row->value.mean / divisor * (is_percent ? 100 : 1),
-				 ratio->form, 0 };
+				 ratio->form, 0, 0 };
 
 	for (int i = 0; i < HIGHEST_CONCERN; i++)
 		figure.concern += ratio->limits[i] && figure.value > ratio->limits[i];
@@ -188,7 +188,7 @@ static struct figure derive_stalls(const struct count_table *table, const struct
 	if (!row->value.mean || !(front || back))
 		return (struct figure){ 0 };
 	return (struct figure){ "stalled cycles per insn", MAX(front, back) / row->value.mean,
-				FIGURE_RATIO, 0 };
+				FIGURE_RATIO, 0, 0 };
 }
 
 void figures_derive(const struct count_table *table, struct count_row *row)
@@ -199,4 +199,29 @@ void figures_derive(const struct count_table *table, struct count_row *row)
 	row->figures[0] = derive_first(table, row);
 	if (quantity_of(row->event) == INSTRUCTIONS)
 		row->figures[1] = derive_stalls(table, row);
+}
+
+static bool counts_quantity(const struct count_table *table, enum quantity quantity)
+{
+	vector_for_each (row, &table->rows)
+		if (row->state != COUNT_UNSUPPORTED && quantity_of(row->event) == quantity)
+			return true;
+	return false;
+}
+
+char *figure_title(const struct count_table *table, const struct count_row *row)
+{
+	const char *name = row->event->name;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ratios) && row->state != COUNT_UNSUPPORTED; i++) {
+		const char *label = ratios[i].label;
+
+		if (ratios[i].dividend != quantity_of(row->event) ||
+		    !counts_quantity(table, ratios[i].divisor))
+			continue;
+		if (text_after(label, "of all"))
+			return xasprintf("%s %s", name, label);
+		return strpbrk(name, ":/") ? xasprintf("%s [%s]", label, name) : xstrdup(label);
+	}
+	return NULL;
 }

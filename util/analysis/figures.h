@@ -37,6 +37,8 @@ enum figure_form {
 	FIGURE_RATIO,
 	FIGURE_PERCENT,
 	FIGURE_FINE_PERCENT,
+	FIGURE_METRIC,
+	FIGURE_METRIC_IN_UNIT,
 };
 
 #define HIGHEST_CONCERN 3
@@ -47,8 +49,12 @@ struct figure {
 	enum figure_form form;
 	/* From 0, for a value that is no cause for any. */
 	int concern;
+	/* Of a metric: its place in the plan. */
+	u32 metric;
 };
 
 enum quantity quantity_of(const struct event *event);
 /* Sets the row's figures from the table's means. */
 void figures_derive(const struct count_table *table, struct count_row *row);
+/* Names the ratio that the row's first figure can be, for the caller to free; or gives NULL. */
+char *figure_title(const struct count_table *table, const struct count_row *row);

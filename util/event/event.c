@@ -20,7 +20,7 @@ void event_list_adopt(struct event_list *list, struct event *event)
 	vector_push(list, event);
 }
 
-static void event_free(struct event *event)
+void event_free(struct event *event)
 {
 	free(event->name);
 	free(event->group_name);

@@ -91,7 +91,7 @@ struct event_list {
 	size_t capacity;
 	/* Where the events of the last -e begin. */
 	size_t last_parsed;
-	/* If set, the kind of core to which names that fit several are parsed: "cpu_atom", "atom".
+	/* If set, the kind of core to which names that fit several are parsed: "cpu_atom".
 	 */
 	const char *only_core;
 };
@@ -107,6 +107,8 @@ void event_list_repeat(struct event_list *list, size_t count);
 void event_list_remove(struct event_list *list, size_t index);
 void event_list_release(struct event_list *list);
 
+/* For an event that its list has given up. */
+void event_free(struct event *event);
 void event_rename(struct event *event, const char *name);
 
 static inline bool event_is_leader(const struct event *event)

@@ -18,12 +18,10 @@ static void members_release(struct members *members)
 
 static void drop_other_cores(struct event_list *events, size_t first)
 {
-	const char *wanted = text_after(events->only_core, "cpu_") ?: events->only_core;
-
 	for (size_t i = events->count; i-- > first && events->count - first > 1;) {
-		const char *kind = text_after(events->items[i]->pmu ?: "", "cpu_");
+		const char *pmu = events->items[i]->pmu;
 
-		if (kind && strcmp(kind, wanted))
+		if (pmu && text_after(pmu, "cpu_") && strcmp(pmu, events->only_core) != 0)
 			event_list_remove(events, i);
 	}
 }

@@ -72,6 +72,7 @@ void events_name_boxes(const struct event_list *events)
 
 struct error *option_parse_core_type(void *value, const char *text)
 {
+	static const char *const known[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
 	AUTO(pmu_list_release) struct pmu_list cores = { 0 };
 	struct event_list *events = value;
 	const char *kind = text_after(text, "cpu_") ?: text;
@@ -79,12 +80,13 @@ struct error *option_parse_core_type(void *value, const char *text)
 	if (events->count)
 		return error_usage("it holds for the events after it; put it before -e");
 	pmu_list_read_hybrid(&cores);
-	vector_for_each (core, &cores) {
-		if (!strcmp(text_after(core->name, "cpu_"), kind)) {
-			events->only_core = text;
-			return NULL;
-		}
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		vector_for_each (core, &cores)
+			if (!strcmp(core->name, known[i]) &&
+			    !strcmp(text_after(known[i], "cpu_"), kind))
+				events->only_core = known[i];
+	if (events->only_core)
+		return NULL;
 	if (!cores.count)
 		return error_usage("this machine has only one kind of core");
 	return error_usage("this machine has no such kind of core; try 'core' or 'atom'");

@@ -1,0 +1,25 @@
+/* The metrics that this machine has: those of its vendor's tables, and some that need no table. */
+#pragma once
+
+#include "pmu-events/vendor.h"
+
+/* A zeroed library is empty. */
+struct metric_library {
+	/* Their strings are constant, or the vendor's. */
+	VECTOR(struct vendor_metric) metrics;
+	const struct vendor_tables *tables;
+};
+
+/* The vendor must outlive the library. */
+void metric_library_read(struct metric_library *library, struct vendor *vendor);
+void metric_library_release(struct metric_library *library);
+
+/* Names match in any letter case. With a `pmu`, metrics for another kind of core do not. */
+const struct vendor_metric *metric_library_find(const struct metric_library *library,
+						const char *name, const char *pmu);
+/* Whether a list that is parted by semicolons, which may be NULL, holds the group. */
+bool metric_groups_hold(const char *groups, const char *group);
+/* Appends the names of all groups, sorted. */
+void metric_library_groups(const struct metric_library *library, struct string_list *groups);
+/* The group with that level of the top-down analysis, which the caller frees; or NULL. */
+char *metric_library_topdown(const struct metric_library *library, u32 level);

@@ -1,0 +1,146 @@
+#include "util/analysis/metric-literals.h"
+
+#include <math.h>
+#include <unistd.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#include "util/base/file.h"
+#include "util/base/intern.h"
+#include "util/capture/cpu-sites.h"
+#include "util/event/pmu.h"
+
+static double smt_is_on(const struct target *target)
+{
+	s64 active = 0;
+
+	return file_read_number(&active, "%s/devices/system/cpu/smt/active", sysfs_root()) &&
+	       active;
+}
+
+static double counts_whole_cores(const struct target *target)
+{
+	return !smt_is_on(target) || (target_is_cpus(target) && !target->cpus.count);
+}
+
+static double counts_cpus(const struct target *target)
+{
+	return target_is_cpus(target);
+}
+
+static double count_listed(const char *file)
+{
+	AUTO_FREE char *text = file_read_value("%s/devices/system/cpu/%s", sysfs_root(), file);
+	AUTO(id_set_release) struct id_set cpus = { 0 };
+
+	return text && succeeded(id_set_parse(&cpus, text)) ? (double)cpus.count : NAN;
+}
+
+static double present_cpus(const struct target *target)
+{
+	return count_listed("present");
+}
+
+static double online_cpus(const struct target *target)
+{
+	return count_listed("online");
+}
+
+/* Sites are told apart by their first `levels` of socket, die and core. */
+static double count_sites(size_t levels)
+{
+	AUTO(cpu_sites_release) struct cpu_sites sites = { 0 };
+	AUTO(intern_table_release) struct intern_table distinct = { 0 };
+
+	cpu_sites_read(&sites);
+	vector_for_each (site, &sites)
+		if (site->is_online)
+			intern(&distinct, (u32[]){ site->socket, site->die, site->core },
+			       levels * sizeof(u32));
+	return intern_count(&distinct);
+}
+
+static double packages(const struct target *target)
+{
+	return count_sites(1);
+}
+
+static double dies(const struct target *target)
+{
+	return count_sites(2);
+}
+
+static double cores(const struct target *target)
+{
+	return count_sites(3);
+}
+
+static double has_persistent_memory(const struct target *target)
+{
+	AUTO_FREE char *path = xasprintf("%s/firmware/acpi/tables/NFIT", sysfs_root());
+
+	return !access(path, F_OK);
+}
+
+/* How many operations an Arm core can issue in a cycle. */
+static double slots(const struct target *target)
+{
+	AUTO(pmu_list_release) struct pmu_list pmus = { 0 };
+
+	pmu_list_read(&pmus);
+	vector_for_each (pmu, &pmus) {
+		AUTO_FREE char *text = pmu_read_file(pmu, "caps", "slots");
+		u64 number = 0;
+
+		if (text && succeeded(parse_u64(text, &number)) && number)
+			return number;
+	}
+	return NAN;
+}
+
+/* Newer CPUs give it as a multiple of their crystal's, and older ones in their name: "@ 2.40GHz".
+ */
+static double tsc_frequency(const struct target *target)
+{
+#if defined(__x86_64__)
+	unsigned int divisor, factor, crystal, unused;
+
+	if (__get_cpuid(0x15, &divisor, &factor, &crystal, &unused) && divisor && factor && crystal)
+		return (double)crystal * factor / divisor;
+#endif
+	AUTO_FREE char *cpus = file_read_value("/proc/cpuinfo");
+	const char *at = cpus ? strstr(cpus, " @ ") : NULL;
+	char *unit = NULL;
+	double gigahertz = at ? strtod(at + strlen(" @ "), &unit) : 0;
+
+	return unit && text_after(unit, "GHz") ? gigahertz * 1e9 : NAN;
+}
+
+static const struct {
+	const char *name;
+	double (*find)(const struct target *target);
+} literals[] = {
+	{ "smt_on", smt_is_on },
+	{ "core_wide", counts_whole_cores },
+	{ "target_cpu", counts_cpus },
+	{ "num_cpus", present_cpus },
+	{ "num_cpus_online", online_cpus },
+	{ "num_packages", packages },
+	{ "num_dies", dies },
+	{ "num_cores", cores },
+	{ "has_pmem", has_persistent_memory },
+	{ "slots", slots },
+	{ "system_tsc_freq", tsc_frequency },
+};
+
+bool metric_literal(const char *name, const struct target *target, double *value)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(literals); i++) {
+		if (!strcasecmp(name, literals[i].name)) {
+			*value = literals[i].find(target);
+			return true;
+		}
+	}
+	return false;
+}
