@@ -1,5 +1,18 @@
+#include "pmu-events/cpuid.h"
 #include "ui/command.h"
 #include "ui/stdio/catalog.h"
+#include "util/event/pmu.h"
+
+static void note_nothing_found(const char *wanted)
+{
+	if (cpuid_override())
+		message_note("no event of %s matches '%s'; 'perf help vendor-events' says which "
+			     "CPUs need tables",
+			     cpuid_override(), wanted);
+	else
+		message_note("no event on this machine matches '%s'%s", wanted,
+			     pmu_core_exists() ? "" : "; it has no hardware counters (no PMU)");
+}
 
 /* Tracepoints that are out of reach fail the command only if nothing else was found. */
 static struct error *select_events(struct catalog *catalog, const char *wanted)
@@ -7,26 +20,47 @@ static struct error *select_events(struct catalog *catalog, const char *wanted)
 	size_t before = catalog->entries.count;
 	OWNED(error) error = catalog_add(catalog, wanted);
 
+	vendor_warn(&catalog->vendor);
 	if (catalog->entries.count > before) {
 		if (error)
 			message_note("tracepoints are left out: %s", error->message);
 		return NULL;
 	}
 	if (!error)
-		message_note("no event on this machine matches '%s'", wanted);
+		note_nothing_found(wanted ?: catalog->only_pmu);
 	return error_wrap(TAKE(error), "nothing found for '%s'", wanted);
+}
+
+static struct error *parse_core_kind(void *value, const char *text)
+{
+	const char **pmu = value;
+
+	if (!strcasecmp(text, "core"))
+		*pmu = "cpu_core";
+	else if (!strcasecmp(text, "atom"))
+		*pmu = "cpu_atom";
+	else
+		return error_usage("'%s' is neither core nor atom; --unit takes any PMU", text);
+	return NULL;
 }
 
 static struct error *run(struct invocation *call)
 {
 	AUTO(catalog_release) struct catalog catalog = { 0 };
 	struct catalog_style style = { 0 };
-	bool names_only = false;
+	bool names_only = false, as_json = false, chose_descriptions = false;
 	struct error *error = NULL;
 	const struct option options[] = {
-		OPTION_FLAG('d', "desc", &style.descriptions, "say what each event counts"),
-		OPTION_FLAG('v', "long-desc", &style.descriptions, "the same as --desc"),
+		OPTION_FLAG('d', "desc", &style.descriptions, "say what each event counts",
+			    .given = &chose_descriptions),
+		OPTION_FLAG('v', "long-desc", &style.long_descriptions, "say it at length"),
 		OPTION_FLAG(0, "details", &style.encodings, "show the numbers behind each name"),
+		OPTION_FLAG(0, "deprecated", &catalog.with_deprecated,
+			    "include the events that their vendor has given up"),
+		OPTION_STRING(0, "unit", &catalog.only_pmu, "pmu", "list only this PMU's events"),
+		OPTION_CALLBACK(0, "cputype", &catalog.only_pmu, "core|atom", parse_core_kind,
+				"list only the events of this kind of core"),
+		OPTION_FLAG('j', "json", &as_json, "print JSON"),
 		OPTION_FLAG(0, "raw-dump", &names_only, "print only the names, on one line"),
 	};
 
@@ -38,7 +72,11 @@ static struct error *run(struct invocation *call)
 	for (int i = 0; i < MAX(call->arguments.count, 1); i++)
 		error = error_first(error, select_events(&catalog, call->arguments.words[i]));
 
-	if (names_only) {
+	style.descriptions |= style.long_descriptions;
+	style.topics = style.descriptions || !chose_descriptions;
+	if (as_json) {
+		catalog_print_json(call->out, &catalog);
+	} else if (names_only) {
 		catalog_print_names(call->out, &catalog);
 	} else if (catalog.entries.count) {
 		invocation_page(call);

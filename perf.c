@@ -173,6 +173,21 @@ static void choose_store(struct config *config, const char *option)
 	}
 }
 
+/* The tables are read far from any config, so the setting stands in for the variable. */
+static void choose_event_tables(const struct config *config)
+{
+	const char *setting = config_get(config, "pmu-events.dir"), *home = getenv("HOME");
+	const char *variable = getenv("PERF_PMU_EVENTS");
+
+	if (!setting || (variable && *variable))
+		return;
+
+	bool is_in_home = home && text_after(setting, "~/");
+	AUTO_FREE char *path = xasprintf("%s%s", is_in_home ? home : "", setting + is_in_home);
+
+	setenv("PERF_PMU_EVENTS", path, true);
+}
+
 static void choose_pager(struct invocation *call, struct global_options *global,
 			 const char *command)
 {
@@ -197,6 +212,7 @@ static struct error *dispatch(struct invocation *call, struct config *config,
 	message_set_command(command->name);
 	config_load(config);
 	choose_store(config, global->buildid_dir);
+	choose_event_tables(config);
 	choose_pager(call, global, command->name);
 	message_error_as_warning(choose_colors(call->out, call->config));
 	return command->run(call);

@@ -116,6 +116,8 @@ static void choose_rate(const struct sampling_options *options, struct event *ev
 		attr->sample_period = options->period;
 	} else if (event_is_dummy(event) || (is_occurrence(attr) && !options->frequency)) {
 		attr->sample_period = 1;
+	} else if (event->suggested_period && !options->frequency) {
+		attr->sample_period = event->suggested_period;
 	} else {
 		attr->freq = 1;
 		attr->sample_freq = options->frequency ? options->frequency : DEFAULT_FREQUENCY;

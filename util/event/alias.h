@@ -1,4 +1,4 @@
-/* The events that a PMU has names for, such as msr's "tsc". */
+/* The events that the kernel has names for in a PMU, such as msr's "tsc". */
 #pragma once
 
 #include "util/event/pmu.h"
@@ -10,14 +10,13 @@ struct alias {
 	/* A count times `scale` is in `unit`, which may be NULL. */
 	double scale;
 	char *unit;
+	/* The sample period that its vendor suggests, or 0. */
+	u64 period;
 };
 
 /* Appends the names, sorted. */
 void alias_list(const struct pmu *pmu, struct string_list *names);
-/*
- * By name, in any letter case; or NULL. Every name that is not generic is looked up here and
- * listed above, so these two are where any other source of names than sysfs belongs.
- */
+/* By name, in any letter case; or NULL. */
 struct alias *alias_find(const struct pmu *pmu, const char *name);
 void alias_free(struct alias *alias);
 DEFINE_OWNED(alias);

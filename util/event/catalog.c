@@ -4,12 +4,13 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+#include "pmu-events/cpuid.h"
 #include "util/base/file.h"
 #include "util/base/output.h"
-#include "util/event/alias.h"
 #include "util/event/generic.h"
 #include "util/event/syscall.h"
 #include "util/event/tracefs.h"
+#include "util/event/vendor-alias.h"
 
 #define ALL_KINDS U64_MAX
 #define SYNTAX_KINDS (BIT(CATALOG_RAW_SYNTAX) | BIT(CATALOG_BREAKPOINT_SYNTAX))
@@ -21,8 +22,8 @@ static const struct {
 } kind_words[] = {
 	{ "hw", "hardware", BIT(CATALOG_HARDWARE) },
 	{ "sw", "software", BIT(CATALOG_SOFTWARE) | BIT(CATALOG_TOOL) },
-	{ "cache", "hwcache", BIT(CATALOG_CACHE) },
-	{ "pmu", "pmus", BIT(CATALOG_PMU) },
+	{ "hwcache", "hwcaches", BIT(CATALOG_CACHE) },
+	{ "pmu", "pmus", BIT(CATALOG_PMU) | BIT(CATALOG_VENDOR) },
 	{ "tracepoint", "tracepoints", BIT(CATALOG_TRACEPOINT) },
 };
 
@@ -50,6 +51,10 @@ static bool wants(const struct search *search, enum catalog_kind kind, const cha
 
 static void add(const struct search *search, struct catalog_entry entry)
 {
+	const char *only = search->catalog->only_pmu;
+
+	if (only && !(entry.pmu && pmu_name_matches(entry.pmu, only)))
+		return;
 	entry.rank = search->catalog->entries.count;
 	vector_push(&search->catalog->entries, entry);
 }
@@ -129,14 +134,17 @@ static void add_alias(const struct search *search, const struct pmu *pmu, const 
 		return;
 
 	struct catalog_entry entry = { .kind = CATALOG_PMU,
-				       .name = qualified_name(search, pmu, name, alias) };
+				       .name = qualified_name(search, pmu, name, alias),
+				       .pmu = keep(search, "%s", pmu->name) };
 
 	if (!wants(search, CATALOG_PMU, entry.name))
 		return;
 	if (pmu->is_core)
 		entry.spellings = keep(search, "%s OR %s", name, entry.name);
-	if (alias->unit)
+	if (alias->unit) {
 		entry.description = keep(search, "in %s", alias->unit);
+		entry.scale_unit = keep(search, "%.10g%s", alias->scale, alias->unit);
+	}
 	entry.encoding = keep(search, "%s/%s/", pmu->name, alias->terms);
 	add(search, entry);
 }
@@ -153,6 +161,91 @@ static void add_aliases(const struct search *search)
 		vector_for_each (name, &names)
 			add_alias(search, pmu, *name);
 	}
+}
+
+/* A topic's words may be joined by dashes, which spares quoting them. */
+static bool wants_topic(const struct search *search, const char *topic)
+{
+	AUTO_FREE char *dashed = xstrdup(topic);
+
+	for (char *space = dashed; (space = strchr(space, ' '));)
+		*space = '-';
+	return wants(search, CATALOG_VENDOR, topic) || wants(search, CATALOG_VENDOR, dashed);
+}
+
+/* The period follows the event's code, as it does upstream. */
+static const char *vendor_encoding(const struct search *search, const struct vendor_event *event,
+				   const char *pmu)
+{
+	int first = strcspn(event->terms, ",");
+
+	if (!event->period)
+		return keep(search, "%s/%s/", pmu, event->terms);
+	return keep(search, "%s/%.*s,period=0x%llx%s/", pmu, first, event->terms, event->period,
+		    event->terms + first);
+}
+
+static void add_vendor_event(const struct search *search, const struct vendor_event *event,
+			     const char *pmu)
+{
+	if ((event->is_deprecated && !search->catalog->with_deprecated) ||
+	    !(wants(search, CATALOG_VENDOR, event->name) || wants_topic(search, event->topic)))
+		return;
+	add(search,
+	    (struct catalog_entry){
+		    .kind = CATALOG_VENDOR,
+		    .name = event->name,
+		    .description = event->description,
+		    .long_description = event->long_description,
+		    .topic = event->topic,
+		    .pmu = keep(search, "%s", pmu),
+		    .scale_unit =
+			    event->unit ? keep(search, "%.10g%s", event->scale, event->unit) : NULL,
+		    .is_deprecated = event->is_deprecated,
+		    .encoding = vendor_encoding(search, event, pmu),
+	    });
+}
+
+static void add_core_events(const struct search *search, const struct pmu *core)
+{
+	AUTO_VECTOR vendor_matches events = { 0 };
+
+	vendor_list(&search->catalog->vendor, vendor_cpu_of(core), &events);
+	vector_for_each (event, &events) {
+		if (vendor_event_fits(*event, core))
+			add_vendor_event(search, *event, core->name);
+	}
+}
+
+/* Once for all the uncore PMUs of its kind. Another CPU's event needs no PMU to be listed. */
+static void add_other_event(const struct search *search, const struct pmu_list *pmus,
+			    const struct vendor_event *event)
+{
+	vector_for_each (pmu, pmus) {
+		if (!vendor_event_fits(event, pmu))
+			continue;
+		if (!pmu->is_core)
+			add_vendor_event(search, event,
+					 pmu_matches(pmu, event->pmu) ? event->pmu : pmu->name);
+		return;
+	}
+	if (cpuid_override())
+		add_vendor_event(search, event, event->pmu ?: "cpu");
+}
+
+static void add_vendor_events(const struct search *search)
+{
+	AUTO(pmu_list_release) struct pmu_list pmus = { 0 };
+	AUTO_VECTOR vendor_matches events = { 0 };
+
+	pmu_list_read(&pmus);
+	vector_for_each (pmu, &pmus) {
+		if (pmu->is_core)
+			add_core_events(search, pmu);
+	}
+	vendor_list(&search->catalog->vendor, 0, &events);
+	vector_for_each (event, &events)
+		add_other_event(search, &pmus, *event);
 }
 
 static void add_plain(const struct search *search, enum catalog_kind kind, const char *name)
@@ -182,7 +275,7 @@ static int compare_entries(const void *left, const void *right)
 		return COMPARE(a->kind, b->kind);
 	if (a->kind == CATALOG_TOOL || a->kind == CATALOG_RAW_SYNTAX)
 		return COMPARE(a->rank, b->rank);
-	return strcmp(a->spellings ?: a->name, b->spellings ?: b->name);
+	return strcmp(a->topic ?: "", b->topic ?: "") ?: strcmp(a->spellings ?: a->name, b->spellings ?: b->name) ?: COMPARE(a->rank, b->rank);
 }
 
 static struct error *add_matches(struct catalog *catalog, u64 kinds, const char *pattern)
@@ -197,10 +290,12 @@ static struct error *add_matches(struct catalog *catalog, u64 kinds, const char 
 		add_cache(&search, cache_event_config(i));
 	if (kinds & BIT(CATALOG_PMU))
 		add_aliases(&search);
+	if (kinds & BIT(CATALOG_VENDOR))
+		add_vendor_events(&search);
 	add_plain(&search, CATALOG_RAW_SYNTAX, "rNNN");
 	add_plain(&search, CATALOG_RAW_SYNTAX, "cpu/t1=v1[,t2=v2,t3 ...]/modifier");
 	add_plain(&search, CATALOG_BREAKPOINT_SYNTAX, "mem:<addr>[/len][:access]");
-	if (kinds & BIT(CATALOG_TRACEPOINT))
+	if (kinds & BIT(CATALOG_TRACEPOINT) && !catalog->only_pmu)
 		error = add_tracepoints(&search);
 	if (catalog->entries.count > first)
 		qsort(catalog->entries.items + first, catalog->entries.count - first,
@@ -214,6 +309,11 @@ struct error *catalog_add(struct catalog *catalog, const char *wanted)
 
 	if (!wanted)
 		return add_matches(catalog, ALL_KINDS, "*");
+	/* It is a topic as well as a kind. */
+	if (!strcasecmp(wanted, "cache")) {
+		TRY(add_matches(catalog, BIT(CATALOG_CACHE), "*"));
+		return add_matches(catalog, BIT(CATALOG_VENDOR), "*cache*");
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(kind_words); i++) {
 		if (!strcasecmp(wanted, kind_words[i].name) ||
 		    !strcasecmp(wanted, kind_words[i].synonym))
@@ -234,4 +334,5 @@ void catalog_release(struct catalog *catalog)
 {
 	vector_release(&catalog->entries);
 	arena_release(&catalog->strings);
+	vendor_release(&catalog->vendor);
 }

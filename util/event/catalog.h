@@ -1,8 +1,7 @@
 /* The events that exist on this machine, for `perf list`. */
 #pragma once
 
-#include "util/base/arena.h"
-#include "util/base/text.h"
+#include "pmu-events/vendor.h"
 
 /* In the order in which they are listed. */
 enum catalog_kind {
@@ -11,6 +10,7 @@ enum catalog_kind {
 	CATALOG_TOOL,
 	CATALOG_CACHE,
 	CATALOG_PMU,
+	CATALOG_VENDOR,
 	/* Not events but patterns for them, such as "rNNN". */
 	CATALOG_RAW_SYNTAX,
 	CATALOG_BREAKPOINT_SYNTAX,
@@ -24,6 +24,12 @@ struct catalog_entry {
 	/* The name with its other spelling: "page-faults OR faults". */
 	const char *spellings;
 	const char *description;
+	const char *long_description;
+	const char *topic;
+	const char *pmu;
+	/* A factor and a unit: "64Bytes". */
+	const char *scale_unit;
+	bool is_deprecated;
 	/* The same event by numbers, as -e would take it. */
 	const char *encoding;
 	/* The order of discovery, which the few unsorted kinds keep. */
@@ -34,11 +40,16 @@ struct catalog_entry {
 struct catalog {
 	VECTOR(struct catalog_entry) entries;
 	struct arena strings;
+	struct vendor vendor;
+	/* Set before adding: they say what is let in. `only_pmu` is borrowed, and may be NULL. */
+	bool with_deprecated;
+	const char *only_pmu;
 };
 
 /*
- * Appends the events that `wanted` selects: a kind such as "sw", part of a name, a glob, or NULL
- * for all. An error means that tracepoints are out of reach; the others are there all the same.
+ * Appends the events that `wanted` selects: a kind such as "sw", part of a name or a topic, a
+ * glob, or NULL for all. An error means that tracepoints are out of reach; the others are there all
+ * the same.
  */
 struct error *catalog_add(struct catalog *catalog, const char *wanted) MUST_CHECK;
 void catalog_release(struct catalog *catalog);

@@ -1,5 +1,7 @@
 #include "util/event/event.h"
 
+#include "pmu-events/vendor.h"
+
 struct event *event_list_add(struct event_list *list, const char *name,
 			     const struct event_attr *attr)
 {
@@ -78,6 +80,16 @@ void event_list_release(struct event_list *list)
 	vector_for_each (event, list)
 		event_free(*event);
 	vector_release(list);
+	if (list->vendor)
+		vendor_release(list->vendor);
+	free(TAKE(list->vendor));
+}
+
+struct vendor *event_list_vendor(struct event_list *list)
+{
+	if (!list->vendor)
+		list->vendor = NEW(struct vendor);
+	return list->vendor;
 }
 
 void event_rename(struct event *event, const char *name)

@@ -6,6 +6,7 @@
 #include "util/event/abi.h"
 
 struct tep_event;
+struct vendor;
 
 /* Events that perf measures itself, with no counter in the kernel. */
 enum tool_event {
@@ -56,6 +57,8 @@ struct event {
 	/* A count times `scale` is in `unit`. */
 	double scale;
 	char *unit;
+	/* The sample period that its vendor suggests, for when the user gives no rate; or 0. */
+	u64 suggested_period;
 	/* A tracepoint filter for the kernel. */
 	char *filter;
 
@@ -94,6 +97,8 @@ struct event_list {
 	/* If set, the kind of core to which names that fit several are parsed: "cpu_atom".
 	 */
 	const char *only_core;
+	/* See event_list_vendor(). */
+	struct vendor *vendor;
 };
 
 /* Appends an event that stands alone, with a scale of 1. `name` may be NULL until it is known. */
@@ -106,6 +111,8 @@ void event_list_repeat(struct event_list *list, size_t count);
 /* For an event that stands alone. */
 void event_list_remove(struct event_list *list, size_t index);
 void event_list_release(struct event_list *list);
+/* Where parsing looks for vendor names. The list owns it, so that each table is read once. */
+struct vendor *event_list_vendor(struct event_list *list);
 
 /* For an event that its list has given up. */
 void event_free(struct event *event);

@@ -1,5 +1,6 @@
 #include "util/event/parse.h"
 
+#include "pmu-events/vendor.h"
 #include "util/event/modifiers.h"
 #include "util/event/resolve.h"
 
@@ -120,8 +121,8 @@ static struct error *add_group(struct event_list *list, struct resolver *resolve
 struct error *event_list_parse(struct event_list *list, const char *text)
 {
 	AUTO(syntax_tree_release) struct syntax_tree tree = { 0 };
-	AUTO(resolver_release) struct resolver resolver = { 0 };
 	AUTO(event_list_release) struct event_list parsed = { .only_core = list->only_core };
+	AUTO(resolver_release) struct resolver resolver = { .vendor = event_list_vendor(list) };
 
 	TRY(syntax_read(&tree, text));
 	vector_for_each (group, &tree.groups)
@@ -135,7 +136,10 @@ struct error *event_list_parse(struct event_list *list, const char *text)
 
 struct error *option_parse_events(void *value, const char *text)
 {
-	return event_list_parse(value, text);
+	struct error *error = event_list_parse(value, text);
+
+	vendor_warn(event_list_vendor(value));
+	return error;
 }
 
 struct error *option_parse_event_filter(void *value, const char *text)

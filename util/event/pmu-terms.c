@@ -1,9 +1,9 @@
 #include "util/event/pmu-terms.h"
 
 #include "util/base/output.h"
-#include "util/event/alias.h"
 #include "util/event/generic.h"
 #include "util/event/terms.h"
+#include "util/event/vendor-alias.h"
 
 #define CONFIG_BITS 64
 
@@ -16,6 +16,7 @@ struct field {
 /* One event's terms, with the name among them replaced by what it stands for. */
 struct expansion {
 	const struct pmu *pmu;
+	struct vendor *vendor;
 	struct event *event;
 	struct string_list fields;
 	const struct term *naming;
@@ -115,6 +116,7 @@ static struct error *unknown_term(const struct expansion *expansion, struct word
 		error_usage("'%s' has no event or term '%s'", expansion->pmu->name, name.text);
 
 	alias_list(expansion->pmu, &aliases);
+	vendor_alias_list(expansion->vendor, expansion->pmu, &aliases);
 	vector_for_each (alias, &aliases)
 		suggestion_offer(&suggestion, *alias);
 	vector_for_each (field, &expansion->fields) {
@@ -142,9 +144,13 @@ static bool take_generic_name(struct expansion *expansion, const char *name)
 
 static struct error *take_name(struct expansion *expansion, const struct term *term)
 {
-	OWNED(alias) alias = alias_find(expansion->pmu, term->name.text);
+	const char *name = term->name.text;
+	OWNED(alias) alias = alias_find(expansion->pmu, name);
+	bool is_generic = !alias && take_generic_name(expansion, name);
 
-	if (term->value.text || (!alias && !take_generic_name(expansion, term->name.text)))
+	if (!alias && !is_generic)
+		alias = vendor_alias_find(expansion->vendor, expansion->pmu, name);
+	if (term->value.text || (!alias && !is_generic))
 		return unknown_term(expansion, term->name);
 	if (expansion->naming)
 		return word_blame(term->name, error_usage("this event is already '%s'",
@@ -181,8 +187,14 @@ static struct error *expand_alias(struct expansion *expansion, const term_vector
 							    name.text, term->name.text,
 							    expansion->pmu->name, name.text,
 							    term->name.text));
+		if (!is_field(expansion, term) && !term_is_common(term->name.text))
+			return word_blame(name, error_new("'%s' needs the field '%s', which this "
+							  "kernel's PMU '%s' lacks",
+							  name.text, term->name.text,
+							  expansion->pmu->name));
 		vector_push(&expansion->terms, *term);
 	}
+	expansion->event->suggested_period = alias->period;
 	expansion->event->scale = alias->scale;
 	expansion->event->unit = alias->unit ? xstrdup(alias->unit) : NULL;
 	return NULL;
@@ -208,9 +220,11 @@ static struct error *expand(struct expansion *expansion, const term_vector *type
 	return NULL;
 }
 
-struct error *pmu_apply_terms(const struct pmu *pmu, struct event *event, const term_vector *terms)
+struct error *pmu_apply_terms(const struct pmu *pmu, struct vendor *vendor, struct event *event,
+			      const term_vector *terms)
 {
-	AUTO(expansion_release) struct expansion expansion = { .pmu = pmu, .event = event };
+	AUTO(expansion_release)
+	struct expansion expansion = { .pmu = pmu, .vendor = vendor, .event = event };
 
 	event->attr.type = PERF_TYPE_RAW;
 	pmu_list_files(pmu, "format", &expansion.fields);

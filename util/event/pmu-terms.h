@@ -9,5 +9,5 @@
 void pmu_claim_event(const struct pmu *pmu, struct event *event);
 
 /* Claims `event` and applies `terms`: fields, common terms, and the name of one event at most. */
-struct error *pmu_apply_terms(const struct pmu *pmu, struct event *event, const term_vector *terms)
-	MUST_CHECK;
+struct error *pmu_apply_terms(const struct pmu *pmu, struct vendor *vendor, struct event *event,
+			      const term_vector *terms) MUST_CHECK;

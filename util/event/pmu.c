@@ -107,11 +107,16 @@ static bool name_matches(const char *name, const char *pattern)
 	       !fnmatch(pattern, text_after(name, "uncore_") ?: name, FNM_CASEFOLD);
 }
 
+bool pmu_name_matches(const char *name, const char *pattern)
+{
+	AUTO_FREE char *stem = without_number(name);
+
+	return name_matches(name, pattern) || name_matches(stem, pattern);
+}
+
 bool pmu_matches(const struct pmu *pmu, const char *pattern)
 {
-	AUTO_FREE char *stem = without_number(pmu->name);
-
-	return name_matches(pmu->name, pattern) || name_matches(stem, pattern);
+	return pmu_name_matches(pmu->name, pattern);
 }
 
 bool pmu_core_exists(void)

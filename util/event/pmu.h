@@ -32,6 +32,7 @@ void pmu_list_release(struct pmu_list *list);
 
 /* By its name or a glob, in any letter case; "uncore_" and a number at the end may be left off. */
 bool pmu_matches(const struct pmu *pmu, const char *pattern);
+bool pmu_name_matches(const char *name, const char *pattern);
 
 /* Whether this machine has hardware counters at all. */
 bool pmu_core_exists(void);

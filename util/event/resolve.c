@@ -2,12 +2,12 @@
 
 #include <linux/hw_breakpoint.h>
 
-#include "util/event/alias.h"
 #include "util/event/generic.h"
 #include "util/event/modifiers.h"
 #include "util/event/pmu-terms.h"
 #include "util/event/terms.h"
 #include "util/event/tracefs.h"
+#include "util/event/vendor-alias.h"
 
 /* x86 insists on the length of a long, and the others on that of an instruction. */
 #if defined(__x86_64__) || defined(__i386__)
@@ -191,7 +191,7 @@ static struct error *resolve_on_pmus(struct resolver *resolver, const struct eve
 			struct event *event =
 				add_event(events, syntax->text, (struct event_attr){ 0 });
 
-			TRY(pmu_apply_terms(pmu, event, &syntax->terms));
+			TRY(pmu_apply_terms(pmu, resolver->vendor, event, &syntax->terms));
 		}
 	}
 	return NULL;
@@ -199,7 +199,7 @@ static struct error *resolve_on_pmus(struct resolver *resolver, const struct eve
 
 /* "tsc" is "msr/tsc/", on every PMU that knows the name. */
 static struct error *resolve_alias(struct resolver *resolver, const struct event_syntax *syntax,
-				   struct event_list *events)
+				   bool of_vendor, struct event_list *events)
 {
 	AUTO_VECTOR term_vector terms = { 0 };
 
@@ -207,11 +207,14 @@ static struct error *resolve_alias(struct resolver *resolver, const struct event
 	vector_for_each (term, &syntax->terms)
 		vector_push(&terms, *term);
 	vector_for_each (pmu, all_pmus(resolver)) {
-		OWNED(alias) alias = alias_find(pmu, syntax->name.text);
+		OWNED(alias) alias =
+			of_vendor ? vendor_alias_find(resolver->vendor, pmu, syntax->name.text)
+				  : alias_find(pmu, syntax->name.text);
 
 		if (alias)
 			TRY(pmu_apply_terms(
-				pmu, add_event_on(events, pmu, syntax, (struct event_attr){ 0 }),
+				pmu, resolver->vendor,
+				add_event_on(events, pmu, syntax, (struct event_attr){ 0 }),
 				&terms));
 	}
 	return NULL;
@@ -225,13 +228,14 @@ static struct error *unknown_name(struct resolver *resolver, const struct event_
 	if (syntax->terms_text && !strcmp(name, "cpu") && !pmu_core_exists())
 		return error_usage("this machine has no hardware counters, so no PMU 'cpu'; "
 				   "'perf list' shows what it can count");
-
+	TRY(vendor_alias_refusal(resolver->vendor, name));
 	vector_for_each (pmu, all_pmus(resolver)) {
 		AUTO(string_list_release) struct string_list aliases = { 0 };
 
 		if (syntax->terms_text)
 			suggestion_offer(&suggestion, pmu->name);
 		alias_list(pmu, &aliases);
+		vendor_alias_list(resolver->vendor, pmu, &aliases);
 		vector_for_each (alias, &aliases)
 			suggestion_offer(&suggestion, *alias);
 	}
@@ -240,9 +244,17 @@ static struct error *unknown_name(struct resolver *resolver, const struct event_
 	struct error *error =
 		error_usage("unknown %s '%s'", syntax->terms_text ? "PMU or event" : "event", name);
 
-	if (!suggestion.best)
-		return error_advise(error, "'perf list' shows what this machine can count");
-	return suggestion_advise(&suggestion, error);
+	if (suggestion.best)
+		return suggestion_advise(&suggestion, error);
+	if (!pmu_core_exists())
+		error = error_advise(
+			error,
+			"there are no hardware counters (no PMU) here, and so no vendor events");
+	else if (!vendor_tables(resolver->vendor, 0)->events.count)
+		error = error_advise(error,
+				     "'perf help vendor-events' says how to add the tables for %s",
+				     vendor_cpuid(resolver->vendor, 0));
+	return error_advise(error, "'perf list' shows what this machine can count");
 }
 
 static struct error *resolve_name(struct resolver *resolver, const struct event_syntax *syntax,
@@ -256,7 +268,9 @@ static struct error *resolve_name(struct resolver *resolver, const struct event_
 	if (syntax->terms_text)
 		TRY(resolve_on_pmus(resolver, syntax, events));
 	if (events->count == before)
-		TRY(resolve_alias(resolver, syntax, events));
+		TRY(resolve_alias(resolver, syntax, false, events));
+	if (events->count == before)
+		TRY(resolve_alias(resolver, syntax, true, events));
 	return events->count > before ? NULL
 				      : word_blame(syntax->name, unknown_name(resolver, syntax));
 }

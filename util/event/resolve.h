@@ -5,8 +5,10 @@
 #include "util/event/pmu.h"
 #include "util/event/syntax.h"
 
-/* Keeps what it has had to look up, which for generic events is next to nothing. Starts zeroed. */
+/* Keeps what it has had to look up, which for generic events is next to nothing. */
 struct resolver {
+	/* Borrowed, and the only member that must be set. */
+	struct vendor *vendor;
 	struct pmu_list pmus;
 	struct tracefs *tracefs;
 };
