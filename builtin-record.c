@@ -226,6 +226,7 @@ static struct error *run(struct invocation *call)
 	TRY(stack_method_configure(&options.sampler.sampling.stacks, call->config));
 	options.store = config_get(call->config, "buildid.dir");
 	TRY(config_apply(call->config, "record.build-id", parse_build_id_setting, &options));
+	TRY(hooks_configure(&options.hooks, call->config));
 	TRY(parse_options(&options, &call->arguments, NULL));
 	options.sampler.course.workload = call->arguments.words;
 	TRY(refuse_old_syntax(&options));

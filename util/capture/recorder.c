@@ -258,6 +258,45 @@ static void keep_binaries(struct recorder *recorder)
 		"use --buildid-dir for another store, or -N for none"));
 }
 
+static void run_hooks(const struct recorder *recorder, enum hook_point point, const char *output)
+{
+	const struct target *target = &recorder->options->sampler.target;
+	s32 pid = recorder->sampler.supervisor.workload.pid;
+	AUTO(id_set_release) struct id_set workload = { 0 };
+	const struct id_set *named = target->pids.count ? &target->pids : &target->tids;
+
+	if (pid)
+		id_set_add(&workload, pid);
+	hooks_run(&recorder->options->hooks, point, output, named->count ? named : &workload);
+}
+
+static struct error *measure(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	struct recorder_outcome *outcome = recorder->outcome;
+
+	/* Whole CPUs have too many idle threads for that to be of use. */
+	if (options->sampler.off_cpu && target_names_tasks(&options->sampler.target))
+		off_cpu_take_sleepers(&recorder->transcriber.off_cpu,
+				      &recorder->sampler.scope.threads);
+	TRY(sampler_start(&recorder->sampler));
+
+	struct error *error = write_rest(recorder);
+
+	/* A reader at the other end of a pipe need not wait for the workload to go. */
+	destination_release(&recorder->destination);
+	supervisor_finish(&recorder->sampler.supervisor);
+	if (!error)
+		keep_binaries(recorder);
+	outcome->samples = recorder->transcriber.quality.samples;
+	outcome->size = writer_size(recorder->writer);
+	outcome->original_size = writer_original_size(recorder->writer);
+	outcome->compressed_size = writer_compressed_size(recorder->writer);
+	outcome->exit_status = supervisor_exit_status(&recorder->sampler.supervisor);
+	outcome->interruption = recorder->sampler.supervisor.interruption;
+	return error;
+}
+
 struct error *recorder_run(struct recorder_options *options, struct recorder_outcome *outcome)
 {
 	AUTO(recorder_release)
@@ -273,24 +312,10 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 	TRY(destination_open(&recorder.destination, options->path));
 	TRY(open_events(&recorder));
 	TRY(write_beginning(&recorder));
-	/* Whole CPUs have too many idle threads for that to be of use. */
-	if (options->sampler.off_cpu && target_names_tasks(&options->sampler.target))
-		off_cpu_take_sleepers(&recorder.transcriber.off_cpu,
-				      &recorder.sampler.scope.threads);
-	TRY(sampler_start(&recorder.sampler));
+	run_hooks(&recorder, HOOK_RECORD_START, recorder.destination.path);
 
-	struct error *error = write_rest(&recorder);
+	struct error *error = measure(&recorder);
 
-	/* A reader at the other end of a pipe need not wait for the workload to go. */
-	destination_release(&recorder.destination);
-	supervisor_finish(&recorder.sampler.supervisor);
-	if (!error)
-		keep_binaries(&recorder);
-	outcome->samples = recorder.transcriber.quality.samples;
-	outcome->size = writer_size(recorder.writer);
-	outcome->original_size = writer_original_size(recorder.writer);
-	outcome->compressed_size = writer_compressed_size(recorder.writer);
-	outcome->exit_status = supervisor_exit_status(&recorder.sampler.supervisor);
-	outcome->interruption = recorder.sampler.supervisor.interruption;
+	run_hooks(&recorder, HOOK_RECORD_END, outcome->path ?: "");
 	return error;
 }

@@ -1,6 +1,7 @@
 /* `perf record`: from events and a target to a recording. */
 #pragma once
 
+#include "util/capture/hooks.h"
 #include "util/capture/sampler.h"
 
 struct recorder_options {
@@ -15,6 +16,7 @@ struct recorder_options {
 	bool no_store;
 	/* NULL is the default. */
 	const char *store;
+	struct hooks hooks;
 	/* For the header. */
 	const char *version;
 	const struct string_list *command_line;
@@ -23,6 +25,7 @@ struct recorder_options {
 static inline void recorder_options_release(struct recorder_options *options)
 {
 	sampler_options_release(&options->sampler);
+	hooks_release(&options->hooks);
 }
 
 struct recorder_outcome {
