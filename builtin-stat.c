@@ -3,52 +3,13 @@
 #include <unistd.h>
 
 #include "ui/command.h"
-#include "ui/stdio/counts.h"
-#include "util/analysis/count-cgroups.h"
-#include "util/analysis/count-events.h"
-#include "util/analysis/counting.h"
-#include "util/analysis/metrics.h"
+#include "ui/stat-settings.h"
+#include "ui/stdio/contest.h"
+#include "util/analysis/count-replay.h"
 #include "util/base/file.h"
 #include "util/event/parse.h"
 #include "util/event/siblings.h"
-
-struct stat_settings {
-	struct event_list events;
-	struct metric_request metrics;
-	struct metric_plan plan;
-	bool topdown;
-	bool figures_only_given;
-	int detail;
-	bool no_events;
-	bool all_user;
-	bool all_kernel;
-	struct target target;
-	struct counting_options counting;
-	struct string_list each_cgroup;
-	bool by[AGGREGATION_MODES];
-	bool no_merge;
-	bool merge_cores;
-
-	struct count_printer printer;
-	bool big_num_given;
-	const char *path;
-	bool append;
-	int log_fd;
-	bool log_fd_given;
-};
-
-static void settings_release(struct stat_settings *settings)
-{
-	metric_plan_release(&settings->plan);
-	string_list_release(&settings->metrics.names);
-	event_list_release(&settings->events);
-	string_list_release(&settings->each_cgroup);
-	cpu_sites_release(&settings->counting.counts.sites);
-	target_release(&settings->target);
-	supervisor_options_release(&settings->counting.supervisor);
-	if (settings->printer.locale)
-		freelocale(settings->printer.locale);
-}
+#include "util/machine/session.h"
 
 static struct error *parse_interval(void *value, const char *text)
 {
@@ -58,11 +19,37 @@ static struct error *parse_interval(void *value, const char *text)
 	return *interval && *interval < NSEC_PER_MSEC ? error_new("the least is 1 ms") : NULL;
 }
 
+#define ROW_OPTIONS(settings)                                                      \
+	OPTION_FLAG('A', "no-aggr", &(settings)->by[AGGREGATE_BY_CPU],             \
+		    "give each CPU its own rows"),                                 \
+		OPTION_FLAG(0, "per-core", &(settings)->by[AGGREGATE_BY_CORE],     \
+			    "give each core its own rows"),                        \
+		OPTION_FLAG(0, "per-die", &(settings)->by[AGGREGATE_BY_DIE],       \
+			    "give each die its own rows"),                         \
+		OPTION_FLAG(0, "per-socket", &(settings)->by[AGGREGATE_BY_SOCKET], \
+			    "give each socket its own rows"),                      \
+		OPTION_FLAG(0, "per-node", &(settings)->by[AGGREGATE_BY_NODE],     \
+			    "give each NUMA node its own rows"),                   \
+		OPTION_FLAG(0, "per-thread", &(settings)->by[AGGREGATE_BY_THREAD], \
+			    "give each thread its own rows")
+
+#define LAYOUT_OPTIONS(settings)                                                                   \
+	OPTION_FLAG('B', "big-num", &(settings)->printer.group_digits,                             \
+		    "group thousands as the locale does (the default)",                            \
+		    .given = &(settings)->big_num_given),                                          \
+		OPTION_STRING('x', "field-separator", &(settings)->printer.separator, "separator", \
+			      "print fields parted by this"),                                      \
+		OPTION_FLAG('j', "json-output", &(settings)->printer.json,                         \
+			    "print a JSON object on each line"),                                   \
+		OPTION_STRING('o', "output", &(settings)->path, "file", "print to this file"),     \
+		OPTION_FLAG(0, "append", &(settings)->append, "add to that file"),                 \
+		OPTION_INT(0, "log-fd", &(settings)->log_fd, "fd", "print to this descriptor",     \
+			   .given = &(settings)->log_fd_given)
+
 static struct error *parse_options(struct stat_settings *settings, struct arguments *arguments)
 {
 	struct counting_options *counting = &settings->counting;
 	struct count_printer *printer = &settings->printer;
-	bool *by = settings->by;
 	const struct option options[] = {
 		OPTION_HEADING("Events"),
 		OPTION_CALLBACK('e', "event", &settings->events, "events", option_parse_events,
@@ -98,22 +85,23 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 			    "leave out new threads and children"),
 		OPTION_HEADING("Running"),
 		OPTION_U32('r', "repeat", &counting->repeat, "count",
-			   "run this often, and give the mean and its deviation; 0 is for ever"),
+			   "run this often, and give the mean and its deviation; 0 is for ever",
+			   .given = &settings->repeat_given),
+		OPTION_FLAG(0, "compare", &settings->compares,
+			    "run two shell commands in turn, and give the differences"),
 		OPTION_CALLBACK('I', "interval-print", &counting->interval, "ms", parse_interval,
 				"print the counts of each interval of this length"),
+		OPTION_U32(0, "interval-count", &counting->most_intervals, "count",
+			   "stop after so many intervals"),
+		OPTION_CALLBACK(0, "timeout", &counting->timeout, "ms", parse_interval,
+				"stop after this long"),
+		OPTION_STRING(0, "pre", &counting->pre, "command", "run this before each run"),
+		OPTION_STRING(0, "post", &counting->post, "command", "run this after each run"),
 		SUPERVISOR_OPTIONS(&counting->supervisor),
 		OPTION_FLAG('S', "sync", &counting->sync,
 			    "write the file systems back before each run"),
 		OPTION_HEADING("Rows"),
-		OPTION_FLAG('A', "no-aggr", &by[AGGREGATE_BY_CPU], "give each CPU its own rows"),
-		OPTION_FLAG(0, "per-core", &by[AGGREGATE_BY_CORE], "give each core its own rows"),
-		OPTION_FLAG(0, "per-die", &by[AGGREGATE_BY_DIE], "give each die its own rows"),
-		OPTION_FLAG(0, "per-socket", &by[AGGREGATE_BY_SOCKET],
-			    "give each socket its own rows"),
-		OPTION_FLAG(0, "per-node", &by[AGGREGATE_BY_NODE],
-			    "give each NUMA node its own rows"),
-		OPTION_FLAG(0, "per-thread", &by[AGGREGATE_BY_THREAD],
-			    "give each thread its own rows"),
+		ROW_OPTIONS(settings),
 		OPTION_FLAG(0, "no-merge", &settings->no_merge,
 			    "give each box of an uncore PMU its own rows"),
 		OPTION_FLAG(0, "hybrid-merge", &settings->merge_cores,
@@ -121,136 +109,24 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 		OPTION_HEADING("Output"),
 		OPTION_FLAG('l', "scale", &counting->counts.scale,
 			    "estimate what multiplexed counters missed (the default)"),
-		OPTION_FLAG('B', "big-num", &printer->group_digits,
-			    "group thousands as the locale does (the default)",
-			    .given = &settings->big_num_given),
-		OPTION_STRING('x', "field-separator", &printer->separator, "separator",
-			      "print fields parted by this"),
-		OPTION_FLAG('j', "json-output", &printer->json, "print a JSON object on each line"),
-		OPTION_STRING('o', "output", &settings->path, "file", "print to this file"),
-		OPTION_FLAG(0, "append", &settings->append, "add to that file"),
-		OPTION_INT(0, "log-fd", &settings->log_fd, "fd", "print to this descriptor",
-			   .given = &settings->log_fd_given),
+		LAYOUT_OPTIONS(settings),
+		OPTION_FLAG(0, "table", &printer->shows_runs, "with -r, list the time of each run"),
+		OPTION_FLAG(0, "interval-clear", &printer->clears_screen,
+			    "clear the screen before each interval"),
+		OPTION_FLAG(0, "summary", &counting->summary,
+			    "print the totals after the intervals"),
+		OPTION_FLAG(0, "no-csv-summary", &settings->no_csv_summary,
+			    "with -x, do not start those with 'summary'"),
 		OPTION_VERBOSE,
 	};
 
-	return options_parse(OPTION_TABLE("perf stat [options] [[--] command [argument...]]",
-					  options, .stop_at_operand = true),
-			     arguments);
-}
-
-static struct error *check_options(const struct stat_settings *settings, bool has_workload)
-{
-	const struct count_printer *printer = &settings->printer;
-
-	if (settings->all_user && settings->all_kernel)
-		return error_usage("choose --all-user or --all-kernel, not both");
-	if (settings->no_events && (settings->events.count || settings->detail))
-		return error_usage("-n counts nothing, and cannot go with -e or -d");
-	if (settings->no_events &&
-	    (settings->metrics.names.count || settings->topdown || printer->figures_only))
-		return error_usage("-n counts nothing, and so has no metrics");
-	if (settings->metrics.topdown_level && !settings->topdown)
-		return error_usage("--td-level needs --topdown");
-	if (settings->no_merge && settings->merge_cores)
-		return error_usage("choose --no-merge or --hybrid-merge, not both");
-	if (settings->each_cgroup.count &&
-	    (settings->target.cgroups.count || target_names_tasks(&settings->target)))
-		return error_usage("--for-each-cgroup cannot go with -G, -p, -t or -u");
-	if (settings->counting.repeat != 1 && !has_workload)
-		return error_usage("-r needs a command to repeat");
-	if (printer->separator && printer->json)
-		return error_usage("choose -x or -j, not both");
-	if ((printer->separator || printer->json) && settings->big_num_given &&
-	    printer->group_digits)
-		return error_usage("-B is for text, and cannot go with -x or -j");
-	if (settings->append && !settings->path && !settings->log_fd_given)
-		return error_usage("--append needs a file to add to; name one with -o");
-	if (printer->separator && !*printer->separator)
-		return error_usage("-x needs a separator that is not empty");
-	if (settings->path && settings->log_fd_given)
-		return error_usage("choose -o or --log-fd, not both");
-	return NULL;
-}
-
-static struct error *choose_aggregation(struct stat_settings *settings)
-{
-	struct count_options *counts = &settings->counting.counts;
-
-	for (int mode = 0; mode < AGGREGATION_MODES; mode++) {
-		if (settings->by[mode] && counts->aggregation)
-			return error_usage("choose only one of -A and the --per options");
-		if (settings->by[mode])
-			counts->aggregation = mode;
-	}
-	if (aggregations[counts->aggregation].shows_cpus)
-		cpu_sites_read(&counts->sites);
-	return NULL;
-}
-
-static struct error *fit_target(struct target *target, enum aggregation_mode mode)
-{
-	const char *kind = aggregations[mode].kind;
-
-	if (mode == AGGREGATE_BY_THREAD) {
-		if (target_is_workload(target) || target->cgroups.count)
-			return error_usage("--per-thread shows threads that run already, and needs "
-					   "-p, -t, -u or -a, with no cgroup");
-		target->all_threads = target_is_cpus(target);
-		target->all_cpus = false;
-	} else if (kind && !target->all_cpus && !target->cpus.count) {
-		return mode == AGGREGATE_BY_CPU
-			       ? error_usage("-A shows each CPU, and needs -a or -C")
-			       : error_usage("--per-%s shows each %s, and needs -a or -C", kind,
-					     kind);
-	}
-	return NULL;
-}
-
-static struct error *settle_metrics(struct stat_settings *settings)
-{
-	struct target *target = &settings->target;
-
-	if (settings->topdown) {
-		settings->metrics.topdown_level = MAX(settings->metrics.topdown_level, 1);
-		settings->printer.figures_only |= !settings->figures_only_given;
-	} else if (!settings->metrics.names.count) {
-		return NULL;
-	}
-	if (target->cgroups.count > 1)
-		return error_usage("-G cannot give events their own cgroups with metrics; use "
-				   "--for-each-cgroup");
-	settings->counting.counts.plan = &settings->plan;
-	return metric_plan_make(&settings->plan, &settings->metrics, &settings->events, target);
-}
-
-static struct error *settle_events(struct stat_settings *settings, bool has_workload)
-{
-	struct count_options *counts = &settings->counting.counts;
-	struct event_list *events = &settings->events;
-	struct target *target = &settings->target;
-
-	TRY(target_settle(target, has_workload));
-	target->all_cpus |= settings->each_cgroup.count > 0;
-	TRY(settle_metrics(settings));
-	if (target_is_workload(target) && count_events_need_cpus(events))
-		target->all_cpus = true;
-	counts->has_default_events = !events->count && !settings->no_events;
-	if (counts->has_default_events)
-		TRY(count_events_add_defaults(events, target_is_cpus(target)));
-	TRY(count_events_add_detail(events, settings->detail));
-	count_events_prepare(events, settings->all_user	    ? USER_LEVEL
-				     : settings->all_kernel ? KERNEL_LEVEL
-							    : ALL_LEVELS);
-	counts->model_events = events->count;
-	if (settings->each_cgroup.count)
-		TRY(count_in_each_cgroup(events, target, &settings->each_cgroup));
-	if (settings->no_merge)
-		events_name_boxes(events);
-	if (settings->merge_cores)
-		events_merge_cores(events);
-	TRY(choose_aggregation(settings));
-	return fit_target(target, counts->aggregation);
+	return options_parse(
+		OPTION_TABLE("perf stat [options] [[--] command [argument...]]\n"
+			     "perf stat [options] --compare 'command' 'command'\n"
+			     "perf stat record [options] [[--] command [argument...]]\n"
+			     "perf stat report [options]",
+			     options, .stop_at_operand = true),
+		arguments);
 }
 
 static struct error *open_output(const struct stat_settings *settings, int *fd)
@@ -274,6 +150,7 @@ static void settle_printer(struct stat_settings *settings, struct output *out)
 	printer->out = out;
 	printer->workload = settings->counting.supervisor.workload;
 	printer->shows_deviation = settings->counting.repeat > 1 && !settings->counting.interval;
+	printer->labels_summary = settings->counting.summary && !settings->no_csv_summary;
 	printer->locale = newlocale(LC_NUMERIC_MASK, "", 0);
 	if (printer->separator && !strcmp(printer->separator, "\\t"))
 		printer->separator = "\t";
@@ -297,12 +174,37 @@ static struct error *show_totals(void *context, const struct count_table *table)
 	return output_flush(printer->out);
 }
 
-static struct error *count_and_print(struct stat_settings *settings, struct invocation *call)
+static struct error *compare_commands(struct stat_settings *settings,
+				      struct counting_outcome *outcome)
+{
+	AUTO(contest_release)
+	struct contest contest = { .commands = settings->counting.supervisor.workload };
+
+	TRY(contest_run(&contest, &settings->counting, &settings->target, outcome));
+	print_contest(&settings->printer, &contest);
+	return output_flush(settings->printer.out);
+}
+
+static struct error *produce_counts(struct stat_settings *settings,
+				    struct counting_outcome *outcome)
 {
 	struct count_consumer consumer = { show_interval, show_totals, &settings->printer };
+
+	if (settings->reader)
+		return counts_replay(settings->reader, settings->counting.counts.aggregation,
+				     &consumer);
+	if (settings->compares)
+		return compare_commands(settings, outcome);
+	return counting_run(&settings->counting, &settings->target, &consumer, outcome);
+}
+
+static struct error *count_and_print(struct stat_settings *settings, struct invocation *call)
+{
 	struct counting_outcome outcome = { 0 };
 	AUTO_CLOSE int file = -1;
 
+	if (settings->path && !strcmp(settings->path, "-"))
+		settings->path = NULL;
 	TRY(open_output(settings, &file));
 
 	AUTO(output_release) struct output out = output_to_fd(file < 0 ? settings->log_fd : file);
@@ -310,15 +212,106 @@ static struct error *count_and_print(struct stat_settings *settings, struct invo
 	/* A bad setting was reported when stdout got its colours. */
 	error_free(choose_colors(&out, call->config));
 	settle_printer(settings, &out);
-	TRY(counting_run(&settings->counting, &settings->target, &consumer, &outcome));
+
+	struct error *error = produce_counts(settings, &outcome);
+
 	call->exit_status = outcome.exit_status;
 	call->exit_signal = outcome.interruption;
+	return error;
+}
+
+/* Here -o names the recording, and the counts are printed as if it were not given. */
+static struct error *count_and_record(struct stat_settings *settings, struct invocation *call)
+{
+	AUTO(count_recorder_release) struct count_recorder recorder = { 0 };
+	struct counting_options *counting = &settings->counting;
+
+	counting->supervisor.stdout_is_taken = destination_is_stdout(settings->recording);
+	TRY(count_recorder_open(&recorder, settings->recording, call->command_line,
+				&counting->counts, counting->interval));
+	counting->recorder = &recorder;
+
+	struct error *error = count_and_print(settings, call);
+
+	counting->recorder = NULL;
+	return error_first(error, count_recorder_finish(&recorder));
+}
+
+static struct error *report(struct stat_settings *settings, struct invocation *call,
+			    struct arguments arguments)
+{
+	struct reader_options input = { .file_order = true, .expects_counts = true };
+	const struct option options[] = { INPUT_OPTIONS(&input), ROW_OPTIONS(settings),
+					  LAYOUT_OPTIONS(settings) };
+	AUTO_VECTOR VECTOR(char *) title = { 0 };
+
+	TRY(options_parse(OPTION_TABLE("perf stat report [options]", options), &arguments));
+	if (arguments.count > 1)
+		return error_usage("report takes no '%s'; name a recording with -i",
+				   arguments.words[1]);
+	TRY(stat_check_layout(settings));
+	TRY(stat_choose_aggregation(settings));
+	TRY(reader_open(&input, &settings->reader));
+	vector_for_each (word, &reader_features(settings->reader)->command_line)
+		vector_push(&title, (char *)*word);
+	if (!title.count)
+		vector_push(&title, (char *)reader_name(settings->reader));
+	vector_push(&title, NULL);
+	settings->counting.supervisor.workload = title.items;
+	return count_and_print(settings, call);
+}
+
+/* Three letters are enough. */
+static bool starts_with_subcommand(const struct arguments *arguments, const char *name)
+{
+	return arguments->count && strlen(arguments->words[0]) >= 3 &&
+	       text_after(name, arguments->words[0]);
+}
+
+/* Takes in the options that follow the first `count` operands, and leaves what follows those. */
+static struct error *parse_after(struct stat_settings *settings, struct arguments *arguments,
+				 int count)
+{
+	arguments->words += count;
+	arguments->count -= count;
+	return parse_options(settings, arguments);
+}
+
+static struct error *take_rivals(struct stat_settings *settings, struct arguments rest)
+{
+	bool has_two = rest.count >= SIDES;
+
+	if (has_two)
+		TRY(parse_after(settings, &rest, SIDES));
+	if (!has_two || rest.count)
+		return error_usage(
+			"--compare takes two commands, each in quotes: 'sort a' 'sort b'");
+	if (!settings->repeat_given)
+		settings->counting.repeat = DEFAULT_ROUNDS;
 	return NULL;
+}
+
+static struct error *measure(struct stat_settings *settings, struct invocation *call)
+{
+	struct arguments *arguments = &call->arguments;
+
+	settings->records = !settings->compares && starts_with_subcommand(arguments, "record");
+	if (settings->records) {
+		TRY(parse_after(settings, arguments, 1));
+		settings->recording = TAKE(settings->path);
+	} else if (settings->compares) {
+		TRY(take_rivals(settings, *arguments));
+	}
+	settings->counting.supervisor.workload = arguments->words;
+	TRY(stat_check_options(settings, arguments->count));
+	TRY(stat_settle_events(settings, arguments->count));
+	return settings->records ? count_and_record(settings, call)
+				 : count_and_print(settings, call);
 }
 
 static struct error *run(struct invocation *call)
 {
-	AUTO(settings_release)
+	AUTO(stat_settings_release)
 	struct stat_settings settings = {
 		.target.events = &settings.events,
 		.counting = { .repeat = 1, .counts.scale = true },
@@ -326,14 +319,15 @@ static struct error *run(struct invocation *call)
 		.log_fd = STDERR_FILENO,
 	};
 
+	/* A report reads the whole line again, and so refuses the options that are not its own. */
+	int count = call->arguments.count;
+	AUTO_FREE char **words = xmemdup(call->arguments.words, (count + 1) * sizeof(char *));
+
 	TRY(config_apply_bool(call->config, "stat.big-num", &settings.printer.group_digits));
 	TRY(parse_options(&settings, &call->arguments));
-	if (settings.path && !strcmp(settings.path, "-"))
-		settings.path = NULL;
-	settings.counting.supervisor.workload = call->arguments.words;
-	TRY(check_options(&settings, call->arguments.count));
-	TRY(settle_events(&settings, call->arguments.count));
-	return count_and_print(&settings, call);
+	if (!settings.compares && starts_with_subcommand(&call->arguments, "report"))
+		return report(&settings, call, (struct arguments){ words, count });
+	return measure(&settings, call);
 }
 
 const struct command stat_command = {

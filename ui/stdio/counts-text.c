@@ -13,6 +13,9 @@
 #define FIGURE_WIDTH 35
 #define METRIC_WIDTH 8
 #define FURTHER_FIGURE_INDENT 49
+#define PERCENT_PER_BAR 5
+#define LONGEST_BAR 40
+#define CLEAR_SCREEN "\033[H\033[2J"
 #define INTERVALS_PER_HEADING 25
 
 static const struct {
@@ -186,25 +189,43 @@ static void print_times_of_run(struct output *out, const struct count_table *tab
 			      (double)period->system_time / NSEC_PER_SEC);
 }
 
-static void print_mean_time(struct output *out, const struct statistic *elapsed)
+static void print_runs(struct output *out, const struct count_table *table, int decimals)
 {
+	output_string(out, "          # Table of individual measurements:\n");
+	vector_for_each (time, &table->elapsed_in_each) {
+		double offset = *time - table->elapsed.mean;
+		double bars = 1 + 100 * fabs(offset) / MAX(*time, 1) / PERCENT_PER_BAR;
+
+		output_printf(out, " %17.*f (%+.*f) ", decimals, (double)*time / NSEC_PER_SEC,
+			      decimals, offset / NSEC_PER_SEC);
+		output_repeat(out, '#', (s64)MIN(bars, LONGEST_BAR));
+		output_char(out, '\n');
+	}
+	output_string(out, "\n          # Final result:\n");
+}
+
+static void print_mean_time(struct output *out, const struct count_table *table, bool shows_runs)
+{
+	const struct statistic *elapsed = &table->elapsed;
 	double error = statistic_error(elapsed) / NSEC_PER_SEC;
 	/* Enough for three digits of the error. */
 	int decimals = 2 + (error > 0 && error < 1 ? (int)ceil(-log10(error)) : 0);
 
+	if (shows_runs)
+		print_runs(out, table, decimals);
 	output_printf(out, " %17.*f +- %.*f seconds time elapsed", decimals,
 		      elapsed->mean / NSEC_PER_SEC, decimals, error);
 	print_deviation(out, elapsed);
 }
 
-static void print_footer(struct output *out, const struct count_table *table)
+static void print_footer(struct output *out, const struct count_table *table, bool shows_runs)
 {
 	unsigned int gaps = count_gaps(table);
 
 	if (table->rows.count)
 		output_char(out, '\n');
 	if (table->elapsed.count > 1)
-		print_mean_time(out, &table->elapsed);
+		print_mean_time(out, table, shows_runs);
 	else
 		print_times_of_run(out, table);
 	output_string(out, "\n\n");
@@ -215,9 +236,12 @@ static void print_footer(struct output *out, const struct count_table *table)
 
 void print_counts_as_text(const struct count_view *view)
 {
-	bool has_heading =
-		!view->time || view->printer->intervals_printed % INTERVALS_PER_HEADING == 0;
+	bool clears = view->time && view->printer->clears_screen;
+	bool has_heading = !view->time || clears ||
+			   view->printer->intervals_printed % INTERVALS_PER_HEADING == 0;
 
+	if (clears)
+		output_string(view->out, CLEAR_SCREEN);
 	if (!view->time)
 		print_title(view);
 	else if (has_heading && !view->printer->figures_only)
@@ -228,5 +252,5 @@ void print_counts_as_text(const struct count_view *view)
 	else
 		print_rows(view);
 	if (!view->time)
-		print_footer(view->out, view->table);
+		print_footer(view->out, view->table, view->printer->shows_runs);
 }

@@ -57,7 +57,7 @@ static void print(const struct count_printer *printer, const struct count_table 
 
 void print_count_totals(struct count_printer *printer, const struct count_table *table)
 {
-	print(printer, table, NULL);
+	print(printer, table, printer->separator && printer->labels_summary ? "summary" : NULL);
 }
 
 void print_count_interval(struct count_printer *printer, const struct count_table *table, u64 time)

@@ -16,6 +16,11 @@ struct count_printer {
 	bool group_digits;
 	/* Several runs were asked for, so each count has a deviation. */
 	bool shows_deviation;
+	/* For text alone: list each run's time; clear the screen before each interval. */
+	bool shows_runs;
+	bool clears_screen;
+	/* Totals follow intervals, so their fields start with a word in place of the time. */
+	bool labels_summary;
 	/* For the title. It ends with NULL. */
 	char *const *workload;
 	u64 intervals_printed;

@@ -3,14 +3,7 @@
 #include <sys/mman.h>
 
 #include "util/base/escape.h"
-
-#define THREAD_NAME_SIZE 16
-
-enum cpu_map_form {
-	CPU_MAP_LIST,
-	CPU_MAP_MASK,
-	CPU_MAP_RANGE,
-};
+#include "util/data/count-records.h"
 
 static void print_mmap_range(struct output *out, const struct mmap_record *mmap)
 {
@@ -182,47 +175,21 @@ static void print_id_index(struct output *out, const struct record *record)
 
 static void print_thread_map(struct output *out, const struct record *record)
 {
+	AUTO_VECTOR thread_map threads = { 0 };
 	struct cursor in = record->body;
-	size_t count = cursor_count(&in, cursor_u64(&in), sizeof(u64) + THREAD_NAME_SIZE);
 
-	output_printf(out, " nr: %zu thread%s: ", count, count > 1 ? "s" : "");
-	for (size_t i = 0; i < count; i++) {
-		output_printf(out, "%s%d", i ? ", " : "", (s32)cursor_u64(&in));
-		cursor_skip(&in, THREAD_NAME_SIZE);
-	}
-}
-
-static void read_cpu_mask(struct cursor *in, struct id_set *cpus)
-{
-	u16 count = cursor_u16(in);
-	s32 word_bits = cursor_u16(in) == sizeof(u32) ? 32 : 64;
-
-	cursor_skip(in, word_bits == 32 ? 0 : sizeof(u32));
-	for (s32 i = 0; i < count; i++)
-		for (u64 word = word_bits == 32 ? cursor_u32(in) : cursor_u64(in); word;
-		     word &= word - 1)
-			id_set_add(cpus, i * word_bits + __builtin_ctzll(word));
+	decode_thread_map(&in, &threads);
+	output_printf(out, " nr: %zu thread%s: ", threads.count, threads.count > 1 ? "s" : "");
+	vector_for_each (thread, &threads)
+		output_printf(out, "%s%d", thread == threads.items ? "" : ", ", thread->tid);
 }
 
 static void print_cpu_map(struct output *out, const struct record *record)
 {
 	AUTO(id_set_release) struct id_set cpus = { 0 };
 	struct cursor in = record->body;
-	u16 form = cursor_u16(&in);
 
-	if (form == CPU_MAP_LIST) {
-		for (size_t left = cursor_count(&in, cursor_u16(&in), sizeof(u16)); left; left--)
-			id_set_add(&cpus, (s16)cursor_u16(&in));
-	} else if (form == CPU_MAP_MASK) {
-		read_cpu_mask(&in, &cpus);
-	} else if (form == CPU_MAP_RANGE) {
-		if (cursor_u8(&in))
-			id_set_add(&cpus, NOT_RECORDED);
-		cursor_skip(&in, 1);
-		for (s32 cpu = (s16)cursor_u16(&in), last = (s16)cursor_u16(&in); cpu <= last;
-		     cpu++)
-			id_set_add(&cpus, cpu);
-	}
+	decode_cpu_map(&in, &cpus);
 	output_string(out, ": ");
 	id_set_print(out, &cpus);
 }

@@ -219,4 +219,5 @@ void count_table_release(struct count_table *table)
 	vector_release(&table->rows);
 	vector_release(&table->shown);
 	vector_release(&table->ranges);
+	vector_release(&table->elapsed_in_each);
 }

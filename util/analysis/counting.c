@@ -13,7 +13,9 @@ struct counting {
 	const struct target *target;
 	const struct count_consumer *consumer;
 	struct supervisor supervisor;
+	/* Of whole runs, and of the latest interval. */
 	struct count_table table;
+	struct count_table interval_table;
 	bool warned_of_escape;
 };
 
@@ -52,6 +54,7 @@ static void explain_refusals(const struct counter_set *counters)
 
 static struct error *open_counters(struct counting *counting, struct run *run)
 {
+	struct count_recorder *recorder = counting->options->recorder;
 	struct counter_options options = {
 		.any_cpu = true,
 		.start_disabled = counting->options->supervisor.schedule.starts_disabled,
@@ -62,23 +65,15 @@ static struct error *open_counters(struct counting *counting, struct run *run)
 	run->witness = witness_open(&run->counters);
 	if (!counting->table.target) {
 		count_table_init(&counting->table, &run->counters, counting->options->counts);
-		explain_refusals(&run->counters);
+		if (counting->options->interval)
+			count_table_init(&counting->interval_table, &run->counters,
+					 counting->options->counts);
+		if (!counting->options->knows_refusals)
+			explain_refusals(&run->counters);
 	}
-	return NULL;
-}
-
-static struct reading advance(struct reading *previous, struct reading now)
-{
-	/* A pinned event that lost its place reads as nothing. */
-	if (now.time_enabled < previous->time_enabled)
-		return (struct reading){ 0 };
-
-	struct reading gain = { .value = now.value - previous->value,
-				.time_enabled = now.time_enabled - previous->time_enabled,
-				.time_running = now.time_running - previous->time_running };
-
-	*previous = now;
-	return gain;
+	vector_for_each (open, &run->counters.events)
+		(void)vector_extend(&run->readings, open->counters.count);
+	return recorder ? count_recorder_start(recorder, &run->counters) : NULL;
 }
 
 static void read_counters(struct counting *counting, struct run *run)
@@ -87,13 +82,16 @@ static void read_counters(struct counting *counting, struct run *run)
 
 	vector_for_each (open, &run->counters.events) {
 		vector_for_each (counter, &open->counters) {
-			struct reading gain = advance(vector_slot(&run->readings, next++),
-						      counter_read(counter, open->event));
+			struct reading gain = reading_advance(&run->readings.items[next++],
+							      counter_read(counter, open->event));
 
 			message_debug("%s: cpu %d, thread %d: %llu %llu %llu", open->event->name,
 				      counter->cpu, counter->tid, gain.value, gain.time_enabled,
 				      gain.time_running);
 			count_table_add(&counting->table, open->event, counter, gain);
+			if (counting->options->interval)
+				count_table_add(&counting->interval_table, open->event, counter,
+						gain);
 		}
 	}
 }
@@ -112,6 +110,7 @@ static struct period period_of_run(const struct counting *counting, u64 elapsed)
 		.has_usage = workload->has_ended && !target_names_tasks(counting->target),
 		.user_time = nanoseconds_of(workload->usage.ru_utime),
 		.system_time = nanoseconds_of(workload->usage.ru_stime),
+		.peak_memory_kb = workload->usage.ru_maxrss,
 	};
 }
 
@@ -134,43 +133,69 @@ static bool check_for_escape(struct counting *counting, const struct run *run)
 	return escape != ESCAPED_WHOLLY;
 }
 
+static struct error *record_readings(const struct counting *counting, const struct run *run,
+				     struct period so_far, u64 time)
+{
+	struct count_recorder *recorder = counting->options->recorder;
+
+	if (!recorder)
+		return NULL;
+	return count_recorder_add(recorder, &run->counters, run->readings.items, &so_far, time);
+}
+
 static struct error *end_interval(struct counting *counting, struct run *run)
 {
 	const struct count_consumer *consumer = counting->consumer;
+	struct count_table *table = &counting->interval_table;
 	u64 time = clock_now() - counting->supervisor.start_time;
 	u64 measured = supervisor_time_measured(&counting->supervisor);
 
-	count_table_clear(&counting->table);
+	count_table_clear(table);
 	read_counters(counting, run);
-	count_table_end_period(&counting->table,
-			       (struct period){ .elapsed = measured - run->time_measured });
+	count_table_end_period(table, (struct period){ .elapsed = measured - run->time_measured });
 	run->time_measured = measured;
-	return consumer->take_interval(consumer->context, &counting->table, time);
+	TRY(consumer->take_interval(consumer->context, table, time));
+	return record_readings(counting, run, (struct period){ .elapsed = measured }, time);
+}
+
+/* Waits until so long after the start. False once the run is over, or its time is up. */
+static bool wait_for(struct counting *counting, u64 time)
+{
+	struct supervisor *supervisor = &counting->supervisor;
+	u64 timeout = counting->options->timeout ?: NEVER;
+	u64 span = MIN(MIN(time, timeout), NEVER - supervisor->start_time);
+
+	if (!supervisor_wait(supervisor, supervisor->start_time + span, -1))
+		return false;
+	if (time >= timeout && target_is_workload(counting->target))
+		message_note("the time is up, so '%s' is ended", supervisor->workload.words[0]);
+	return time < timeout;
 }
 
 static struct error *count_intervals(struct counting *counting, struct run *run)
 {
 	struct supervisor *supervisor = &counting->supervisor;
-	u64 interval = counting->options->interval;
+	u64 interval = counting->options->interval,
+	    left = counting->options->most_intervals ?: U64_MAX;
 
-	for (bool goes_on = true; goes_on;) {
+	for (bool goes_on = true; goes_on && left; left--) {
 		/* Deadlines stay on the grid, however long reading and printing take. */
 		u64 passed = (clock_now() - supervisor->start_time) / interval;
 
-		goes_on = supervisor_wait(supervisor,
-					  supervisor->start_time + (passed + 1) * interval, -1);
+		goes_on = wait_for(counting, (passed + 1) * interval);
 		TRY(end_interval(counting, run));
 	}
 	supervisor_finish(supervisor);
 	check_for_escape(counting, run);
+	count_table_end_period(&counting->table, period_of_run(counting, run->time_measured));
 	return NULL;
 }
 
-static void count_whole_run(struct counting *counting, struct run *run)
+static struct error *count_whole_run(struct counting *counting, struct run *run)
 {
 	struct supervisor *supervisor = &counting->supervisor;
 
-	supervisor_wait(supervisor, NEVER, -1);
+	wait_for(counting, NEVER);
 
 	u64 elapsed = supervisor_time_measured(supervisor);
 
@@ -178,31 +203,43 @@ static void count_whole_run(struct counting *counting, struct run *run)
 	supervisor_finish(supervisor);
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (supervisor->was_stopped && counting->table.elapsed.count)
-		return;
+		return NULL;
 	if (check_for_escape(counting, run))
 		read_counters(counting, run);
 	count_table_end_period(&counting->table, period_of_run(counting, elapsed));
+	return record_readings(counting, run, counting->table.last_period, elapsed);
+}
+
+static struct error *run_hook(const struct counting *counting, const char *option,
+			      const char *command)
+{
+	if (!command)
+		return NULL;
+	return error_wrap(workload_run_shell(command, &counting->supervisor.inheritance,
+					     counting->options->supervisor.stdout_is_taken),
+			  "%s", option);
 }
 
 static struct error *run_once(struct counting *counting)
 {
+	const struct counting_options *options = counting->options;
 	AUTO(run_release) struct run run = { .witness = -1 };
 
-	if (counting->options->sync)
+	TRY(run_hook(counting, "--pre", options->pre));
+	if (options->sync)
 		sync();
 	TRY(open_counters(counting, &run));
 	TRY(supervisor_start(&counting->supervisor, &run.counters));
-	if (counting->options->interval)
-		return count_intervals(counting, &run);
-	count_whole_run(counting, &run);
-	return NULL;
+	TRY(options->interval ? count_intervals(counting, &run) : count_whole_run(counting, &run));
+	return run_hook(counting, "--post", options->post);
 }
 
 static struct error *hand_over_totals(struct counting *counting)
 {
 	const struct count_consumer *consumer = counting->consumer;
+	bool is_wanted = !counting->options->interval || counting->options->summary;
 
-	if (!counting->options->interval)
+	if (is_wanted && counting->table.elapsed.count)
 		TRY(consumer->take_totals(consumer->context, &counting->table));
 	count_table_clear(&counting->table);
 	return NULL;
@@ -217,7 +254,12 @@ static struct error *run_repeatedly(struct counting *counting, struct counting_o
 	for (u64 number = 1;; number++) {
 		if (repeat != 1)
 			message_debug("run %llu", number);
-		TRY(run_once(counting));
+
+		struct error *error = run_once(counting);
+
+		/* The runs that were complete are shown, whatever became of this one. */
+		if (error)
+			return error_first(error, hand_over_totals(counting));
 		outcome->exit_status = supervisor_exit_status(supervisor) ?: outcome->exit_status;
 		if (number == repeat || supervisor->was_stopped)
 			return hand_over_totals(counting);
@@ -235,6 +277,8 @@ struct error *counting_run(const struct counting_options *options, const struct 
 
 	supervisor_release(&counting.supervisor);
 	outcome->interruption = counting.supervisor.interruption;
+	outcome->was_stopped = counting.supervisor.was_stopped || outcome->interruption;
 	count_table_release(&counting.table);
+	count_table_release(&counting.interval_table);
 	return error;
 }

@@ -1,7 +1,7 @@
 /* Counting live: runs the workload as often as asked, reads the counters and hands over tables. */
 #pragma once
 
-#include "util/analysis/counts.h"
+#include "util/analysis/count-recorder.h"
 #include "util/capture/supervisor.h"
 
 #define REPEAT_FOR_EVER 0
@@ -14,6 +14,18 @@ struct counting_options {
 	u64 interval;
 	/* Whether to write the file systems back before each run. */
 	bool sync;
+	/* A run ends after so many nanoseconds, or intervals. 0 is no limit. */
+	u64 timeout;
+	u32 most_intervals;
+	/* Whether totals follow the intervals. */
+	bool summary;
+	/* Shell commands for before and after each run, or NULL. */
+	const char *pre;
+	const char *post;
+	/* Where the readings also go, or NULL. */
+	struct count_recorder *recorder;
+	/* An earlier counting of the same events has said which are refused. */
+	bool knows_refusals;
 };
 
 /* Where the tables go. An error from either ends the counting. */
@@ -29,6 +41,8 @@ struct counting_outcome {
 	int exit_status;
 	/* The signal that ended the counting, or 0. */
 	int interruption;
+	/* That, or the control, ended it early. */
+	bool was_stopped;
 };
 
 /* The target is settled, and its events are prepared (see count-events.h). */

@@ -129,6 +129,7 @@ static void choose_shown(struct count_table *table)
 void count_table_end_period(struct count_table *table, struct period period)
 {
 	statistic_add(&table->elapsed, period.elapsed);
+	vector_push(&table->elapsed_in_each, period.elapsed);
 	table->last_period = period;
 	vector_for_each (row, &table->rows) {
 		if (row->event->tool)
@@ -148,6 +149,7 @@ void count_table_end_period(struct count_table *table, struct period period)
 void count_table_clear(struct count_table *table)
 {
 	table->elapsed = (struct statistic){ 0 };
+	table->elapsed_in_each.count = 0;
 	vector_for_each (row, &table->rows) {
 		row->value = row->time_enabled = row->time_running = row->time_covered =
 			(struct statistic){ 0 };

@@ -61,6 +61,8 @@ struct period {
 	bool has_usage;
 	u64 user_time;
 	u64 system_time;
+	/* Of the largest of its processes. */
+	u64 peak_memory_kb;
 };
 
 struct count_options {
@@ -99,6 +101,7 @@ struct count_table {
 	VECTOR(struct row_range) ranges;
 	/* Its count is the number of periods. */
 	struct statistic elapsed;
+	u64_vector elapsed_in_each;
 	struct period last_period;
 };
 

@@ -18,7 +18,7 @@ static bool stays_on(const struct event *event)
 	return event_is_dummy(event) || event->follows_switches;
 }
 
-static int compare_places(const void *a, const void *b)
+int counters_compare_places(const void *a, const void *b)
 {
 	const struct counter *left = a, *right = b;
 
@@ -40,7 +40,7 @@ static int find_descriptor(const struct open_event *open, s32 cpu, s32 tid)
 {
 	const struct counter *counter =
 		bsearch(&(struct counter){ .cpu = cpu, .tid = tid }, open->counters.items,
-			open->counters.count, sizeof(*counter), compare_places);
+			open->counters.count, sizeof(*counter), counters_compare_places);
 
 	return counter ? counter->fd : -1;
 }
@@ -231,4 +231,18 @@ struct reading counter_read(const struct counter *counter, const struct event *e
 
 	return (struct reading){ value.value, values.time_enabled, values.time_running,
 				 value.lost };
+}
+
+struct reading reading_advance(struct reading *previous, struct reading now)
+{
+	/* A pinned event that lost its place reads as nothing. */
+	if (now.time_enabled < previous->time_enabled)
+		return (struct reading){ 0 };
+
+	struct reading gain = { .value = now.value - previous->value,
+				.time_enabled = now.time_enabled - previous->time_enabled,
+				.time_running = now.time_running - previous->time_running };
+
+	*previous = now;
+	return gain;
 }

@@ -13,6 +13,9 @@ struct counter {
 	u64 id;
 };
 
+/* For qsort(): by CPU, then by thread. */
+int counters_compare_places(const void *a, const void *b);
+
 struct counter_options {
 	/* The counters will feed rings: they have ids, and one that cannot be opened is an error.
 	 */
@@ -64,3 +67,5 @@ struct reading {
 
 /* The counter's totals so far. One that lost its place, as a pinned one can, never ran. */
 struct reading counter_read(const struct counter *counter, const struct event *event);
+/* What a counter has gained since `previous`, which is brought up to date. */
+struct reading reading_advance(struct reading *previous, struct reading now);

@@ -73,6 +73,22 @@ bool workload_poll(struct workload *workload)
 	return workload->has_ended;
 }
 
+struct error *workload_run_shell(const char *command, const struct inheritance *inheritance,
+				 bool keep_off_stdout)
+{
+	char *const words[] = { "/bin/sh", "-c", (char *)command, NULL };
+	AUTO(workload_release) struct workload shell = { 0 };
+
+	TRY(workload_prepare(&shell, words, inheritance, keep_off_stdout));
+	TRY(workload_start(&shell));
+	reap(&shell, 0);
+	if (WIFSIGNALED(shell.status))
+		return error_new("'%s' was killed by signal %d", command, WTERMSIG(shell.status));
+	if (shell.status)
+		return error_new("'%s' failed with status %d", command, WEXITSTATUS(shell.status));
+	return NULL;
+}
+
 void workload_release(struct workload *workload)
 {
 	if (!workload->pid)

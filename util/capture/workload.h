@@ -38,6 +38,10 @@ bool workload_poll(struct workload *workload);
 /* Kills one that has not ended. */
 void workload_release(struct workload *workload);
 
+/* Runs a shell command to its end, unmeasured. Any status but 0 is an error. */
+struct error *workload_run_shell(const char *command, const struct inheritance *inheritance,
+				 bool keep_off_stdout) MUST_CHECK;
+
 static inline bool workload_is_running(const struct workload *workload)
 {
 	return workload->pid && !workload->has_ended;

@@ -24,6 +24,7 @@ struct reader {
 	const struct features *features;
 	bool file_order;
 	bool expects_trace;
+	bool expects_counts;
 	struct block_pool pool;
 	struct stream stream;
 	struct decoder decoder;
@@ -117,6 +118,7 @@ static struct error *obey(struct reader *reader, const struct stored_record *sto
 		return skip_hardware_trace(reader, cursor_u64(&in));
 	case RECORD_STAT:
 		reader->counts++;
+		reader->past_preamble |= reader->expects_counts;
 		return NULL;
 	case RECORD_HEADER_ATTR:
 		reader->events_changed = true;
@@ -185,6 +187,7 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 	reader->features = &input->features;
 	reader->file_order = options->file_order;
 	reader->expects_trace = options->expects_trace;
+	reader->expects_counts = options->expects_counts;
 	reader->past_preamble = !input->is_pipe;
 	reader->decoder = (struct decoder){ .events = &input->events, .swapped = input->swapped };
 	vector_for_each (event, &input->events)
@@ -280,9 +283,9 @@ static struct error *finish(struct reader *reader)
 		message_warning("%s: skipped %llu bytes of hardware trace (Intel PT, CoreSight or "
 				"SPE), which this perf does not decode",
 				name, reader->trace_bytes);
-	if (reader->counts)
-		message_warning("%s: skipped %llu counts from 'perf stat record', which this perf "
-				"does not read",
+	if (reader->counts && !reader->expects_counts)
+		message_warning("%s: skipped %llu counts from 'perf stat record'; see them with "
+				"'perf stat report'",
 				name, reader->counts);
 	reader->stray_samples = reader->trace_bytes = reader->counts = 0;
 	return reader_check(reader);

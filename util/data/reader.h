@@ -14,6 +14,8 @@ struct reader_options {
 	bool file_order;
 	/* Skip hardware trace without a warning. */
 	bool expects_trace;
+	/* The caller reads the counts of `perf stat record`. */
+	bool expects_counts;
 };
 
 /* Reads the header. Of a pipe, that is all before the first record from the kernel. */

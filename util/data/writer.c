@@ -197,6 +197,9 @@ static struct error *describe_events(struct writer *writer)
 		if ((*event)->group_size > 1)
 			features->present |= BIT(FEATURE_GROUP_DESC);
 	}
+	/* Counts need no formats, and upstream's reader of counts trips over them in a pipe. */
+	if (features_have(features, FEATURE_STAT))
+		features->present &= ~BIT(FEATURE_TRACING_DATA);
 	if (!features_have(features, FEATURE_TRACING_DATA))
 		return NULL;
 	TRY(features_encode(features, FEATURE_TRACING_DATA, writer->events, formats));

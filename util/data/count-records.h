@@ -1,0 +1,70 @@
+/* The records of `perf stat record`, to and from bytes. A decoder takes a record's body. */
+#pragma once
+
+#include "util/base/output.h"
+#include "util/data/record.h"
+
+#define THREAD_NAME_SIZE 16
+
+struct mapped_thread {
+	s32 tid;
+	char name[THREAD_NAME_SIZE + 1];
+};
+
+typedef VECTOR(struct mapped_thread) thread_map;
+
+void encode_thread_map(struct output *out, const thread_map *threads);
+void decode_thread_map(struct cursor *in, thread_map *threads);
+
+/* "Any CPU" is -1. */
+void encode_cpu_map(struct output *out, const struct id_set *cpus);
+void decode_cpu_map(struct cursor *in, struct id_set *cpus);
+
+/* An event's unit, scale and CPUs, where it has them. */
+void encode_event_updates(struct output *out, const struct event *event);
+/* `in` stands after the kind and the id. */
+void decode_event_update(struct cursor *in, u64 kind, struct event *event);
+
+/* As upstream 6.1 numbers them. */
+enum stored_aggregation {
+	STORED_BY_CPU,
+	STORED_ALL,
+	STORED_BY_SOCKET,
+	STORED_BY_DIE,
+	STORED_BY_CORE,
+	STORED_BY_THREAD,
+	STORED_BY_NODE = 7,
+};
+
+struct count_config {
+	u64 aggregation;
+	u64 interval_ms;
+	u64 scales;
+};
+
+void encode_count_config(struct output *out, struct count_config config);
+void decode_count_config(struct cursor *in, struct count_config *config);
+
+/* One counter's totals since the start. */
+struct count_record {
+	u64 id;
+	s32 cpu;
+	/* Its place in the thread map. */
+	u32 thread;
+	u64 value;
+	u64 time_enabled;
+	u64 time_running;
+};
+
+void encode_count(struct output *out, const struct count_record *count);
+struct count_record decode_count(struct cursor *in);
+
+/* It follows the counts of an interval, or of the whole run. */
+struct count_round {
+	bool is_final;
+	/* Nanoseconds since the start. */
+	u64 time;
+};
+
+void encode_count_round(struct output *out, struct count_round round);
+struct count_round decode_count_round(struct cursor *in);
