@@ -20,16 +20,25 @@ void made_counts_init(struct made_counts *made, const char *events, bool on_cpus
 		.scope.target = &made->target,
 		.set.scope = &made->scope,
 	};
-	parse_anywhere(&made->events, events);
+	if (events)
+		parse_anywhere(&made->events, events);
 	for (s32 cpu = 0; cpu < MADE_CPUS; cpu++) {
 		id_set_add(&made->scope.online_cpus, cpu);
 		id_set_add(&made->scope.cpus, cpu);
 	}
+	made_counts_open(made);
+}
+
+void made_counts_open(struct made_counts *made)
+{
+	bool on_cpus = made->target.all_cpus;
+
 	vector_for_each (event, &made->events) {
 		struct open_event *open = vector_add(&made->set.events);
 
 		open->event = *event;
 		for (s32 cpu = 0; !open->event->tool && cpu < (on_cpus ? MADE_CPUS : 1); cpu++)
+			if (!on_cpus || !open->event->cpus.count || id_set_contains(&open->event->cpus, cpu))
 			vector_push(&open->counters,
 				    (struct counter){ .fd = -1,
 						      .cpu = on_cpus ? cpu : ANY_CPU,

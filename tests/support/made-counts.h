@@ -15,6 +15,8 @@ struct made_counts {
 
 /* Each event gets a counter on every CPU, or one on a task. Change them before the next step. */
 void made_counts_init(struct made_counts *made, const char *events, bool on_cpus);
+/* If `events` was NULL: the same for those that have been added since. */
+void made_counts_open(struct made_counts *made);
 /* Moves an event to one kind of core, or to one uncore box. */
 void made_counts_move(struct made_counts *made, u32 event, const char *pmu, u32 core_type,
 		      const char *cpus);

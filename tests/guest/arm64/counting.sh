@@ -78,3 +78,23 @@ test_unprivileged_user_counts_user_space() {
 	as_user perf stat -x, -o counts -e cycles ./loops 10
 	assert_twenty_million "$(field 1 ,cycles:u, counts)"
 }
+
+test_ipc_is_one_where_every_instruction_takes_a_cycle() {
+	build_workload loops
+	perf stat -x, -o counts -M IPC,CPI ./loops 10
+	assert_equal "$(field 6 ',(IPC|CPI)$' counts | xargs)" '1.00 1.00'
+	assert_equal "$(grep -c cycles counts)" 1
+}
+
+test_a_metric_too_large_for_the_counters_is_split_and_still_right() {
+	build_workload loops
+	local sum
+	sum=$(printf 'inst_retired@config2\\\\=%d@u + ' 1 2 3 4 5 6 7 8)
+	mkdir -p tables/arm64/made
+	printf '%s\n' 'Family-model,Version,Filename,EventType' 0x00000000410fd0c0,v1,made,core \
+		>tables/arm64/mapfile.csv
+	echo "[{\"MetricName\": \"eight\", \"MetricExpr\": \"($sum 0) / 2e8\"}]" >tables/arm64/made/m.json
+	PERF_PMU_EVENTS=tables PERF_CPUID=0x00000000410fd0c0 run perf stat -x, -o counts -M eight ./loops 100
+	assert_matches stderr 'does not fit the counters'
+	assert_between "$(field 1 'eight$' <(awk -F, -v OFS=, '{ print $(NF - 1), $NF }' counts))" 7 9
+}

@@ -46,3 +46,31 @@ test_user_counts_only_that_users_processes() {
 	perf stat -x, -o counts -u user "${WRITES[@]}" ./wake-writers
 	assert_equal "$(field 1 sys_enter_write counts)" 12
 }
+
+test_each_node_has_the_count_of_its_own_cpu() {
+	start_writer 30 taskset -c 0
+	start_writer 12 taskset -c 1
+	perf stat -x, -o counts -a --per-node "${WRITES[@]}" ./wake-writers
+	assert_equal "$(grep ^N counts | cut -d, -f1-3 | xargs)" 'N0,1,30 N1,1,12'
+}
+
+test_all_threads_are_shown_apart_with_the_highest_first() {
+	start_writer 12
+	start_writer 30
+	perf stat -x, -o counts -a --per-thread "${WRITES[@]}" ./wake-writers
+	assert_equal "$(field 2 sys_enter_write counts | xargs)" '30 12'
+	assert_matches counts "^writer-$(<writer.pid),30,"
+}
+
+test_each_cgroup_that_matches_has_its_own_counts_and_metrics() {
+	make_cgroup each-a
+	make_cgroup each-b
+	start_writer 30
+	echo "$(<writer.pid)" >/sys/fs/cgroup/each-a/cgroup.procs
+	start_writer 12
+	echo "$(<writer.pid)" >/sys/fs/cgroup/each-b/cgroup.procs
+	perf stat -x, -o counts --for-each-cgroup 'each-.' "${WRITES[@]}" -M CPUs_utilized ./wake-writers
+	assert_equal "$(grep sys_enter_write counts | cut -d, -f1,4 | xargs)" '30,each-a 12,each-b'
+	assert_equal "$(field 4 CPUs_utilized counts | xargs)" 'each-a each-b'
+	assert_refused "no cgroup .* matches 'each'" stat --for-each-cgroup each true
+}
