@@ -1,6 +1,7 @@
 #include "pmu-events/cpuid.h"
 #include "ui/command.h"
 #include "ui/stdio/catalog.h"
+#include "ui/stdio/metrics.h"
 #include "util/event/pmu.h"
 
 static void note_nothing_found(const char *wanted)
@@ -44,9 +45,25 @@ static struct error *parse_core_kind(void *value, const char *text)
 	return NULL;
 }
 
+static void list_metrics(struct invocation *call, const struct metric_listing *metrics,
+			 struct catalog_style style, bool as_json, bool names_only)
+{
+	if (as_json) {
+		metric_listing_print_json(call->out, metrics);
+	} else if (names_only) {
+		metric_listing_print_names(call->out, metrics);
+	} else if (metrics->library.metrics.count) {
+		invocation_page(call);
+		metric_listing_print(call->out, metrics, style);
+	} else {
+		message_note("no metric matches; 'perf help metrics' says which need tables");
+	}
+}
+
 static struct error *run(struct invocation *call)
 {
 	AUTO(catalog_release) struct catalog catalog = { 0 };
+	AUTO(metric_listing_release) struct metric_listing metrics = { 0 };
 	struct catalog_style style = { 0 };
 	bool names_only = false, as_json = false, chose_descriptions = false;
 	struct error *error = NULL;
@@ -65,15 +82,22 @@ static struct error *run(struct invocation *call)
 	};
 
 	TRY(options_parse(
-		OPTION_TABLE("perf list [<options>] [hw|sw|cache|pmu|tracepoint|<pattern>]...",
+		OPTION_TABLE("perf list [<options>] "
+			     "[hw|sw|cache|pmu|tracepoint|metric|metricgroup|<pattern>]...",
 			     options),
 		&call->arguments));
+	style.descriptions |= style.long_descriptions;
+	style.topics = style.descriptions || !chose_descriptions;
+	if (metric_listing_read(&metrics, &catalog.vendor, call->arguments.words)) {
+		if (catalog.only_pmu)
+			return error_usage("--unit and --cputype choose among events, not metrics");
+		list_metrics(call, &metrics, style, as_json, names_only);
+		return NULL;
+	}
 	/* With no words, the NULL that ends them selects everything. */
 	for (int i = 0; i < MAX(call->arguments.count, 1); i++)
 		error = error_first(error, select_events(&catalog, call->arguments.words[i]));
 
-	style.descriptions |= style.long_descriptions;
-	style.topics = style.descriptions || !chose_descriptions;
 	if (as_json) {
 		catalog_print_json(call->out, &catalog);
 	} else if (names_only) {

@@ -85,3 +85,11 @@ test_upstreams_hybrid_recording_is_merged_too() {
 	run perf report -f --stdio --hybrid-merge -i "$CORPUS/quipper/perf.data.hybrid_topology"
 	assert_matches stdout "Samples: 7 +of event 'cycles:ppp'"
 }
+
+test_metrics_and_their_groups_are_listed() {
+	make_table "$PAGES"
+	assert_equal "$(perf list metric touch | xargs)" 'Metrics: touched [Pages touched]'
+	assert_equal "$(perf list --raw-dump metricgroup metric made)" 'Made absent touched '
+	perf list --json metric >listed
+	assert_matches listed '"MetricName": "IPC"'
+}

@@ -27,7 +27,7 @@ static void print_note(struct output *out, const char *before, const char *text,
 	output_printf(out, "%s\n", after);
 }
 
-static void print_wrapped(struct output *out, const char *text)
+void catalog_print_wrapped(struct output *out, const char *text)
 {
 	AUTO(string_list_release) struct string_list words = { 0 };
 	size_t column = strlen(NOTE_INDENT "[");
@@ -59,7 +59,7 @@ static void describe(struct output *out, const struct catalog_entry *entry, bool
 	if (strcmp(entry->pmu, "cpu") != 0)
 		output_printf(&note, "%sUnit: %s", note.size ? ". " : "", entry->pmu);
 	if (note.size)
-		print_wrapped(out, output_text(&note));
+		catalog_print_wrapped(out, output_text(&note));
 }
 
 static void print_under_topic(struct output *out, const struct catalog_entry *entry,
@@ -113,7 +113,7 @@ static bool is_event(const struct catalog_entry *entry)
 	return entry->kind != CATALOG_RAW_SYNTAX && entry->kind != CATALOG_BREAKPOINT_SYNTAX;
 }
 
-static void print_member(struct output *out, const char *key, const char *value)
+void catalog_print_member(struct output *out, const char *key, const char *value)
 {
 	if (!value)
 		return;
@@ -131,14 +131,14 @@ void catalog_print_json(struct output *out, const struct catalog *catalog)
 			continue;
 		output_printf(out, "%s\n{\n\t\"EventName\": ", separator);
 		escape_json(out, entry->name);
-		print_member(out, "EventType", labels[entry->kind]);
-		print_member(out, "Unit", entry->pmu);
-		print_member(out, "Topic", entry->topic);
-		print_member(out, "ScaleUnit", entry->scale_unit);
-		print_member(out, "Deprecated", entry->is_deprecated ? "1" : NULL);
-		print_member(out, "BriefDescription", entry->description);
-		print_member(out, "PublicDescription", entry->long_description);
-		print_member(out, "Encoding", entry->encoding);
+		catalog_print_member(out, "EventType", labels[entry->kind]);
+		catalog_print_member(out, "Unit", entry->pmu);
+		catalog_print_member(out, "Topic", entry->topic);
+		catalog_print_member(out, "ScaleUnit", entry->scale_unit);
+		catalog_print_member(out, "Deprecated", entry->is_deprecated ? "1" : NULL);
+		catalog_print_member(out, "BriefDescription", entry->description);
+		catalog_print_member(out, "PublicDescription", entry->long_description);
+		catalog_print_member(out, "Encoding", entry->encoding);
 		output_string(out, "\n}");
 		separator = ",";
 	}
