@@ -215,6 +215,7 @@ static struct error *count_and_print(struct stat_settings *settings, struct invo
 
 	struct error *error = produce_counts(settings, &outcome);
 
+	settings->printer.out = NULL;
 	call->exit_status = outcome.exit_status;
 	call->exit_signal = outcome.interruption;
 	return error;

@@ -209,27 +209,31 @@ static struct error *end_round(struct replay *replay, struct count_round round)
 			      : consumer->take_interval(consumer->context, table, round.time);
 }
 
+static void take_description(struct replay *replay, u32 type, struct cursor *in)
+{
+	if (type == RECORD_EVENT_UPDATE)
+		take_update(replay, in);
+	else if (type == RECORD_THREAD_MAP)
+		decode_thread_map(in, &replay->threads);
+	else if (type == RECORD_CPU_MAP)
+		decode_cpu_map(in, &replay->scope.cpus);
+	else if (type == RECORD_STAT_CONFIG)
+		decode_count_config(in, &replay->config);
+}
+
 static struct error *take_record(struct replay *replay, const struct record *record)
 {
 	struct cursor in = record->body;
 	struct count_round round = { 0 };
 
+	if (record->type < RECORD_HEADER_ATTR)
+		return NULL;
 	if (record->type == RECORD_STAT)
 		take_count(replay, &in);
 	else if (record->type == RECORD_STAT_ROUND)
 		round = decode_count_round(&in);
-	else if (replay->table.target)
-		return NULL;
-	else if (record->type == RECORD_EVENT_UPDATE)
-		take_update(replay, &in);
-	else if (record->type == RECORD_THREAD_MAP)
-		decode_thread_map(&in, &replay->threads);
-	else if (record->type == RECORD_CPU_MAP)
-		decode_cpu_map(&in, &replay->scope.cpus);
-	else if (record->type == RECORD_STAT_CONFIG)
-		decode_count_config(&in, &replay->config);
-	else
-		return NULL;
+	else if (!replay->table.target)
+		take_description(replay, record->type, &in);
 	TRY(cursor_error(&in, "a record of counts"));
 	return record->type == RECORD_STAT_ROUND ? end_round(replay, round) : NULL;
 }
