@@ -146,7 +146,7 @@ static struct error *browse_functions(struct tui *tui, struct settings *settings
 	if (error && is_alone)
 		return error;
 	if (tui_accept(tui, error) &&
-	    browse_annotation(tui, annotator, &report->profile, annotation) == REACTION_QUIT)
+	    browse_annotation(tui, annotator, report, annotation) == REACTION_QUIT)
 		return NULL;
 	if (!is_alone)
 		browse_report(tui, report, &settings->report, settings->listing.percent_limit);

@@ -75,6 +75,20 @@ test_zooms_and_filters_narrow_and_escape_undoes_them() {
 	assert_lacks screen touch
 }
 
+test_annotation_and_the_flame_graph_keep_to_the_zoomed_thread() {
+	need_perf_events
+	build_workload faulter
+	perf record -q -e page-faults:u -c 1 -m 4M --call-graph fp ./faulter 200 3
+	open_screen 'perf report --no-children -s pid,symbol'
+	expect touch_pages
+	press a
+	expect '^Samples: 600 '
+	press q t a
+	expect '^Thread: [0-9]+, Samples: 200 '
+	press q g
+	expect '^Thread: [0-9]+, Flame graph'
+}
+
 test_the_menu_acts_on_the_selected_row() {
 	browse
 	press Enter

@@ -149,3 +149,14 @@ void report_print(struct output *out, const struct report *report, struct table_
 	if (!style->no_headings)
 		branch_statistics_print(out, &report->branches.statistics);
 }
+
+void report_print_task_zoom(struct output *out, const struct report *report)
+{
+	const struct zoom *zoom = &report->options->zoom;
+
+	if (zoom->by == ZOOM_THREAD)
+		output_printf(out, "Thread: %d, ", zoom->task);
+	if (zoom->by == ZOOM_COMM)
+		output_printf(out, "Command: %s, ",
+			      machine_string(report->session->machine, zoom->task));
+}

@@ -23,7 +23,7 @@ static enum reaction open_function(struct annotation_view *self, struct destinat
 		return REACTION_STAY;
 
 	enum reaction reaction =
-		browse_annotation(self->view.tui, self->annotator, self->profile, callee);
+		browse_annotation(self->view.tui, self->annotator, self->report, callee);
 
 	/* Source may have been turned on or off meanwhile. */
 	annotation_view_list(self);

@@ -13,7 +13,7 @@ struct annotation_view {
 	struct view view;
 	struct annotator *annotator;
 	struct annotation_options *options;
-	const struct profile *profile;
+	const struct report *report;
 	struct annotation *annotation;
 	VECTOR(struct listed_line) lines;
 	/* By instruction: its line. */

@@ -39,12 +39,13 @@ void annotation_view_text(const struct annotation_view *self, size_t line, struc
 
 static void title(struct view *view, struct output *out)
 {
-	const struct annotation *annotation = ((struct annotation_view *)view)->annotation;
+	const struct annotation_view *self = (struct annotation_view *)view;
+	const struct annotation *annotation = self->annotation;
 
+	report_print_task_zoom(out, self->report);
 	output_printf(out, "Samples: %llu of '", annotation_samples(annotation));
 	event_names_print(out, annotation->events, annotation->event_count);
-	output_printf(out, "' [percent: %s]",
-		      percent_type_name(((struct annotation_view *)view)->options->percent_type));
+	output_printf(out, "' [percent: %s]", percent_type_name(self->options->percent_type));
 }
 
 static void draw_heading(struct view *view, struct pen *pen)
@@ -145,12 +146,12 @@ static void refresh(struct view *view)
 {
 	struct annotation_view *self = (struct annotation_view *)view;
 
-	annotation_count(self->annotation, self->profile);
+	annotation_count(self->annotation, &self->report->profile, &self->report->options->zoom);
 	annotation_rank(self->annotation, self->options->percent_type, &self->ranked);
 }
 
 enum reaction browse_annotation(struct tui *tui, struct annotator *annotator,
-				const struct profile *profile, struct annotation *annotation)
+				const struct report *report, struct annotation *annotation)
 {
 	static const struct view_type type = {
 		.title = title,
@@ -164,7 +165,7 @@ enum reaction browse_annotation(struct tui *tui, struct annotator *annotator,
 		.view = { .type = &type, .tui = tui },
 		.annotator = annotator,
 		.options = annotator->options,
-		.profile = profile,
+		.report = report,
 		.annotation = annotation,
 		.bytes_width = bytes_width(annotation),
 	};

@@ -3,7 +3,8 @@
 
 #include "ui/tui/view.h"
 #include "util/profile/annotation.h"
+#include "util/profile/report.h"
 
-/* Takes over the annotation, and counts it from `profile`. Starts at its hottest instruction. */
+/* Takes over the annotation, and counts it from `report`. Starts at its hottest instruction. */
 enum reaction browse_annotation(struct tui *tui, struct annotator *annotator,
-				const struct profile *profile, struct annotation *annotation);
+				const struct report *report, struct annotation *annotation);

@@ -81,7 +81,8 @@ static enum reaction zoom_thread(struct view *view)
 
 	if (zoom.by != browser->options->zoom.by)
 		return zoom_to(browser, zoom);
-	tui_say(view->tui, "These rows mix threads; press s and add the key pid or comm");
+	if (browser_selection(browser))
+		tui_say(view->tui, "These rows mix threads; press s and add the key pid or comm");
 	return REACTION_STAY;
 }
 
@@ -307,7 +308,7 @@ static enum reaction annotate(struct view *view)
 	else if (tui_accept(view->tui,
 			    annotation_new(&browser->annotator, site->object, site->symbol,
 					   histogram->events, histogram->event_count, &annotation)))
-		return browse_annotation(view->tui, &browser->annotator, &browser->report->profile,
+		return browse_annotation(view->tui, &browser->annotator, browser->report,
 					 annotation);
 	return REACTION_STAY;
 }

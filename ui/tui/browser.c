@@ -5,7 +5,8 @@
 #define COUNT_WIDTH 12
 /* Names in the long tail of a histogram do not widen its columns. */
 #define MEASURED_ROWS 200
-#define LONGEST_COMM 15
+/* Room for any command, and for the name of the kernel. */
+#define NARROWEST_CUT ((int)strlen("[kernel.kallsyms]"))
 #define LEVEL_INDENT 3
 #define GAP "  "
 
@@ -51,7 +52,7 @@ static int column_width(const struct browser *browser, size_t index)
 
 	if (!key || browser->options->labels.verbose)
 		return width;
-	return MIN(width, MAX(screen_width() / (key->ragged ? 2 : 5), LONGEST_COMM));
+	return MIN(width, MAX(screen_width() / (key->ragged ? 2 : 5), NARROWEST_CUT));
 }
 
 void browser_reload(struct browser *browser)
@@ -92,11 +93,7 @@ static void describe_zoom(const struct browser *browser, struct output *out)
 {
 	const struct zoom *zoom = &browser->options->zoom;
 
-	if (zoom->by == ZOOM_THREAD)
-		output_printf(out, "Thread: %d, ", zoom->task);
-	if (zoom->by == ZOOM_COMM)
-		output_printf(out, "Command: %s, ",
-			      machine_string(browser->report->session->machine, zoom->task));
+	report_print_task_zoom(out, browser->report);
 	if (zoom->object)
 		output_printf(out, "Object: %s, ", zoom->object->name);
 	if (zoom->kernel)

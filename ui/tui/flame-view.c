@@ -1,5 +1,6 @@
 #include "ui/tui/flame-view.h"
 
+#include "ui/stdio/report.h"
 #include "ui/tui/dialog.h"
 #include "util/profile/flame.h"
 #include "util/profile/outline.h"
@@ -94,6 +95,7 @@ static void title(struct view *view, struct output *out)
 {
 	const struct flame_view *self = (struct flame_view *)view;
 
+	report_print_task_zoom(out, self->report);
 	output_printf(out, "Flame graph: %s",
 		      self->from_leaves ? "each function above its callers"
 					: "each function above its callees");

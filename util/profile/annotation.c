@@ -1,7 +1,5 @@
 #include "util/profile/annotation.h"
 
-#include "util/profile/histogram.h"
-
 void annotator_init(struct annotator *annotator, struct annotation_options *options)
 {
 	*annotator = (struct annotator){
@@ -56,6 +54,7 @@ void annotation_free(struct annotation *annotation)
 struct counting {
 	struct annotation *annotation;
 	const struct profile *profile;
+	struct zoom zoom;
 };
 
 static struct counting start_counting(struct annotation *annotation, const struct profile *profile)
@@ -66,7 +65,7 @@ static struct counting start_counting(struct annotation *annotation, const struc
 	memset(annotation->local, 0, row_size);
 	for (size_t i = 0; i < annotation->event_count; i++)
 		annotation->global[i] = profile_total(profile, annotation->events[i]);
-	return (struct counting){ annotation, profile };
+	return (struct counting){ .annotation = annotation, .profile = profile };
 }
 
 static void count_cell(void *state, const struct profile_cell *cell)
@@ -75,19 +74,20 @@ static void count_cell(void *state, const struct profile_cell *cell)
 	struct annotation *annotation = counting->annotation;
 	struct frame frame =
 		frame_at(machine_stacks(counting->profile->session->machine), cell->key.frame);
+	const struct sample_context *context =
+		profile_context(counting->profile, cell->key.context);
 
-	if (frame.object != annotation->object)
+	if (frame.object != annotation->object || !zoom_has_task(&counting->zoom, context))
 		return;
 
 	u32 instruction = disassembly_find(&annotation->disassembly,
 					   frame.position - annotation->symbol->start);
-	u32 event = profile_context(counting->profile, cell->key.context)->event;
 
 	/* A function may have another within it. */
 	if (instruction == ID_NONE || frame_symbol(&frame) != annotation->symbol)
 		return;
 	for (size_t i = 0; i < annotation->event_count; i++) {
-		if (annotation->events[i]->index != event)
+		if (annotation->events[i]->index != context->event)
 			continue;
 		tally_add(&annotation->tallies[instruction * annotation->event_count + i],
 			  cell->tally);
@@ -95,10 +95,12 @@ static void count_cell(void *state, const struct profile_cell *cell)
 	}
 }
 
-void annotation_count(struct annotation *annotation, const struct profile *profile)
+void annotation_count(struct annotation *annotation, const struct profile *profile,
+		      const struct zoom *zoom)
 {
 	struct counting counting = start_counting(annotation, profile);
 
+	counting.zoom = *zoom;
 	profile_visit(profile, count_cell, &counting);
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "util/profile/annotation-options.h"
-#include "util/profile/profile.h"
+#include "util/profile/histogram.h"
 #include "util/symbol/disassembly.h"
 #include "util/symbol/source-text.h"
 #include "util/symbol/source.h"
@@ -70,9 +70,10 @@ DEFINE_OWNED(annotation);
 /* Does nothing the second time. */
 void annotation_find_source(struct annotation *annotation, struct annotator *annotator);
 
-/* Replaces the counts by those of the whole profile. */
-void annotation_count(struct annotation *annotation, const struct profile *profile);
-/* The same, when the function's cells have been picked out already. */
+/* Replaces the counts by those of the tasks that are zoomed to. */
+void annotation_count(struct annotation *annotation, const struct profile *profile,
+		      const struct zoom *zoom);
+/* The same for every task, when the function's cells have been picked out already. */
 void annotation_count_cells(struct annotation *annotation, const struct profile *profile,
 			    const cell_vector *cells);
 

@@ -184,12 +184,10 @@ static bool takes_path(const struct histogram *histogram, const struct event *ev
 {
 	const struct sample_context *context =
 		profile_context(histogram->paths->profile, path->context);
-	const struct zoom *zoom = &histogram->options->zoom;
 
 	return context->event == event->index &&
 	       (!histogram->options->exclude_other || path->parent != ID_NONE) &&
-	       (zoom->by == ZOOM_ANY_TASK ||
-		zoom->task == (zoom->by == ZOOM_THREAD ? context->tid : (s32)context->comm));
+	       zoom_has_task(&histogram->options->zoom, context);
 }
 
 bool histogram_has_path(const struct histogram *histogram, const struct path *path)

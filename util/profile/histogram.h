@@ -16,6 +16,12 @@ struct zoom {
 	bool kernel;
 };
 
+static inline bool zoom_has_task(const struct zoom *zoom, const struct sample_context *context)
+{
+	return zoom->by == ZOOM_ANY_TASK ||
+	       zoom->task == (zoom->by == ZOOM_THREAD ? context->tid : (s32)context->comm);
+}
+
 struct histogram_options {
 	const struct columns *columns;
 	struct label_style style;
