@@ -89,6 +89,16 @@ test_annotation_and_the_flame_graph_keep_to_the_zoomed_thread() {
 	expect '^Thread: [0-9]+, Flame graph'
 }
 
+test_long_titles_and_messages_wrap_and_lose_nothing() {
+	browse
+	press d t
+	expect '^Command: two-callers, Object'
+	expect 'Event count \(approx.\): [0-9]{4}$'
+	in_tmux resize-window -x 40 -y 24
+	press s C-u time Enter
+	expect ' -s$'
+}
+
 test_the_menu_acts_on_the_selected_row() {
 	browse
 	press Enter

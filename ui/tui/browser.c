@@ -107,7 +107,6 @@ static void title(struct view *view, struct output *out)
 	const struct browser *browser = (struct browser *)view;
 	const struct histogram *histogram = browser_histogram(browser);
 
-	/* What narrows the view comes first, since a narrow screen cuts the rest. */
 	describe_zoom(browser, out);
 	if (!histogram) {
 		output_string(out, "No samples yet");

@@ -1,5 +1,7 @@
 #include "ui/tui/dialog.h"
 
+#include <limits.h>
+
 #define CONTROL(letter) ((letter)&0x1f)
 #define NARROWEST_WRAP 20
 
@@ -19,18 +21,7 @@ static void draw_text(struct view *view, size_t index, struct pen *pen)
 	pen_write(pen, STYLE_PLAIN, ((struct text_view *)view)->lines.items[index]);
 }
 
-/* Breaks only at spaces, so a character is never split. */
-static void add_wrapped(struct string_list *lines, char *line, size_t width)
-{
-	for (char *space; strlen(line) > width && (space = memrchr(line, ' ', width));
-	     line = space + 1) {
-		*space = '\0';
-		string_list_add(lines, line);
-	}
-	string_list_add(lines, line);
-}
-
-static enum reaction show_text(struct tui *tui, const char *title, const char *text, size_t width)
+static enum reaction show_text(struct tui *tui, const char *title, const char *text, int width)
 {
 	static const struct view_type type = { .title = title_text, .draw_line = draw_text };
 	struct text_view page = { { .type = &type, .tui = tui, .has_no_cursor = true },
@@ -38,7 +29,7 @@ static enum reaction show_text(struct tui *tui, const char *title, const char *t
 	AUTO_FREE char *copy = xstrdup(text);
 
 	for (char *rest = copy; rest && *rest;)
-		add_wrapped(&page.lines, strsep(&rest, "\n"), width);
+		text_wrap(&page.lines, strsep(&rest, "\n"), " ", width);
 	page.view.count = page.lines.count;
 
 	enum reaction reaction = view_run(&page.view);
@@ -54,7 +45,7 @@ enum reaction dialog_show(struct tui *tui, const char *title, const char *text)
 
 enum reaction dialog_show_table(struct tui *tui, const char *title, const char *text)
 {
-	return show_text(tui, title, text, SIZE_MAX);
+	return show_text(tui, title, text, INT_MAX);
 }
 
 static void draw_menu(const struct string_list *items, int selected)

@@ -101,6 +101,24 @@ int text_width(const char *text)
 	return cells_in(&safe);
 }
 
+void text_wrap(struct string_list *lines, const char *text, const char *seam, int width)
+{
+	for (const char *end = text; text_width(text) > width; end = text) {
+		/* The first piece is taken even if it is too wide. */
+		for (const char *next; (next = strstr(end, seam)); end = next + strlen(seam)) {
+			AUTO_FREE char *longer = xasprintf("%.*s", (int)(next - text), text);
+
+			if (end != text && text_width(longer) > width)
+				break;
+		}
+		if (end == text)
+			break;
+		vector_push(lines, xasprintf("%.*s", (int)(end - text), text));
+		text = end;
+	}
+	string_list_add(lines, text);
+}
+
 static void put(struct pen *pen, enum style style, struct output *safe)
 {
 	int cells = cells_in(safe);

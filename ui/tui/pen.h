@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/output.h"
+#include "util/base/text.h"
 
 enum style {
 	STYLE_PLAIN,
@@ -44,6 +45,8 @@ void screen_frame(int row, int column, int height, int width);
 
 /* The cells that `text` takes, once it is made harmless. */
 int text_width(const char *text);
+/* Adds it as lines that break only after `seam`, and are no wider than they must be. */
+void text_wrap(struct string_list *lines, const char *text, const char *seam, int width);
 
 void pen_write(struct pen *pen, enum style style, const char *text);
 void pen_printf(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -10,6 +10,8 @@
 #define PROGRESS_INTERVAL (100 * NSEC_PER_MSEC)
 #define KEY_CHECK_INTERVAL (15 * NSEC_PER_MSEC)
 #define PROGRESS_WIDTH 40
+#define MOST_TITLE_LINES 2
+#define MOST_STATUS_LINES 4
 #define MOST_SAVED_FILES 1000
 
 struct error *tui_open(struct tui *tui, bool color)
@@ -71,7 +73,7 @@ void tui_show_progress(void *state, double fraction)
 
 static int body_top(const struct view *view)
 {
-	return view->type->draw_heading ? 2 : 1;
+	return MAX(view->title_height, 1) + !!view->type->draw_heading;
 }
 
 int view_page_height(const struct view *view)
@@ -108,9 +110,9 @@ void view_jump(struct view *view, size_t index)
 		view->top = index - MIN(index, page / 2);
 }
 
-static void write_title(struct view *view, struct pen *pen)
+static char *title_of(struct view *view)
 {
-	AUTO(output_release) struct output title = { 0 };
+	struct output title = { 0 };
 	const struct tui *tui = view->tui;
 
 	if (tui->is_frozen)
@@ -118,8 +120,25 @@ static void write_title(struct view *view, struct pen *pen)
 	view->type->title(view, &title);
 	if (tui->live && view->type->refresh)
 		tui->live->describe(tui->live->state, &title);
-	pen_write(pen, STYLE_PLAIN, output_text(&title));
-	pen_finish(pen);
+	return output_take(&title);
+}
+
+static void draw_bar(const struct string_list *lines, int top, int height)
+{
+	for (int i = 0; i < height; i++)
+		pen_fit(&(struct pen){ .row = top + i, .ground = STYLE_BAR }, STYLE_PLAIN,
+			(size_t)i < lines->count ? lines->items[i] : "", screen_width());
+}
+
+/* At the edge of the screen a figure would be cut, and read as a smaller one. */
+static void draw_title(struct view *view)
+{
+	AUTO(string_list_release) struct string_list lines = { 0 };
+	AUTO_FREE char *title = title_of(view);
+
+	text_wrap(&lines, title, ", ", screen_width());
+	view->title_height = MAX(view->title_height, MIN((int)lines.count, MOST_TITLE_LINES));
+	draw_bar(&lines, 0, view->title_height);
 }
 
 /* A warning that is kept back until the end would come too late. */
@@ -135,18 +154,29 @@ static void announce_messages(struct tui *tui)
 	tui_say(tui, "[l: read all] %s", strchr(news, ':') ? strchr(news, ':') + 2 : news);
 }
 
+/* The way out comes last in a message, so a long one covers the end of the list. */
+static void draw_message(const char *message)
+{
+	AUTO(string_list_release) struct string_list lines = { 0 };
+
+	text_wrap(&lines, message, " ", screen_width());
+
+	int height = MIN((int)lines.count, MOST_STATUS_LINES);
+
+	draw_bar(&lines, screen_height() - height, height);
+}
+
 static void draw_status(struct view *view)
 {
 	struct tui *tui = view->tui;
 	struct pen pen = { .row = screen_height() - 1, .ground = STYLE_BAR };
 
 	announce_messages(tui);
-	if (tui->status.size)
-		pen_write(&pen, STYLE_PLAIN, output_text(&tui->status));
-	else
-		pen_printf(&pen, STYLE_PLAIN, "?: help  q: back  %s",
-			   view->type->hint ? view->type->hint : "");
+	pen_printf(&pen, STYLE_PLAIN, "?: help  q: back  %s",
+		   view->type->hint ? view->type->hint : "");
 	pen_finish(&pen);
+	if (tui->status.size)
+		draw_message(output_text(&tui->status));
 }
 
 static int draw_list(struct view *view)
@@ -171,17 +201,21 @@ static int draw_list(struct view *view)
 void view_draw(struct view *view)
 {
 	const struct view_type *type = view->type;
-	int top = body_top(view);
 
 	terminal_catch_up();
 	screen_clear();
+	draw_title(view);
+
+	int top = body_top(view);
+
 	if (type->draw_line)
 		top += draw_list(view);
 	if (type->draw_area && (view->shows_pane || !type->draw_line))
 		type->draw_area(view, top, screen_height() - 1 - top);
-	write_title(view, &(struct pen){ .ground = STYLE_BAR });
 	if (type->draw_heading) {
-		struct pen pen = { .row = 1, .column = -view->shift, .ground = STYLE_HEADING };
+		struct pen pen = { .row = view->title_height,
+				   .column = -view->shift,
+				   .ground = STYLE_HEADING };
 
 		type->draw_heading(view, &pen);
 		pen_finish(&pen);
@@ -191,9 +225,12 @@ void view_draw(struct view *view)
 
 static void write_all(struct view *view, struct output *out)
 {
+	AUTO_FREE char *title = title_of(view);
+
 	if (view->type->reach)
 		view->type->reach(view, SIZE_MAX);
-	write_title(view, &(struct pen){ .text = out });
+	pen_write(&(struct pen){ .text = out }, STYLE_PLAIN, title);
+	output_char(out, '\n');
 	if (view->type->draw_heading) {
 		view->type->draw_heading(view, &(struct pen){ .text = out });
 		output_char(out, '\n');

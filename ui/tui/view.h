@@ -93,6 +93,8 @@ struct view {
 	/* The lines are only read, so the keys scroll and nothing is selected. */
 	bool has_no_cursor;
 	bool shows_pane;
+	/* It only grows, so that live figures do not make the list jump. */
+	int title_height;
 	u64 version;
 };
 
