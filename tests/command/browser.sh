@@ -200,6 +200,11 @@ test_signals_and_suspension_leave_the_terminal_sane() {
 	kill -TERM "$(<pid)"
 	expect_no Samples:
 	expect_sane_terminal 143
+	press 'clear; bash -c "echo \$\$ >pid; exec perf report"' Enter
+	expect Samples:
+	kill -USR1 "$(<pid)"
+	expect_no Samples:
+	expect_sane_terminal $((128 + $(kill -l USR1)))
 }
 
 test_warnings_show_in_the_browser_and_after_it() {

@@ -15,7 +15,10 @@
 /* How long after an Escape the rest of a key's sequence may come. */
 #define SEQUENCE_WAIT_MS 25
 
-static const int fatal_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGSEGV };
+/* Not SIGBUS, from which perf recovers; see shrinking.h. */
+static const int fatal_signals[] = { SIGINT,  SIGTERM, SIGHUP,	SIGQUIT, SIGABRT,
+				     SIGSEGV, SIGFPE,  SIGILL,	SIGTRAP, SIGPIPE,
+				     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ };
 
 /* Signal handlers read it, so all that they need is made ready beforehand. */
 static struct {
