@@ -2,7 +2,7 @@
 # make demo        profiles a real program
 # make test        runs the tests, plain and under the sanitizers
 # make test-guest  runs the tests that need a kernel of their own, in QEMU
-# make lint        checks format, clang-tidy, warnings, layers and shell scripts
+# make lint        checks format, clang-tidy, warnings, layers and scripts
 # make bench       measures speed beside upstream perf
 # make deb         builds a Debian package
 # make install     takes prefix and DESTDIR, as does make uninstall
@@ -45,6 +45,7 @@ C_FILES := $(COMMAND_SOURCES) $(LIBRARY_FILES) $(TEST_FILES)
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 EXAMPLES := $(wildcard Documentation/examples/*.c)
 MANUAL := $(sort $(wildcard Documentation/*.md))
+WEB_FILES := $(sort $(wildcard $(addprefix ui/graph/*.,css html js)))
 
 .PHONY: all demo test test-programs test-guest bench lint lint-files lint-tree format clean
 .DELETE_ON_ERROR:
@@ -55,7 +56,8 @@ all: $(if $(filter release,$(VARIANT)),perf,$(BUILD)/perf)
 perf: build/release/perf
 	@cp -f $< $@
 
-$(BUILD)/perf: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/manual-pages.o $(BUILD)/libperf.a
+$(BUILD)/perf: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/manual-pages.o $(BUILD)/web-files.o \
+		$(BUILD)/libperf.a
 	@echo "  LD  $@"
 	@$(LINK) -o $@ $^ $(LIBS)
 
@@ -73,6 +75,10 @@ $(BUILD)/%.o: %.c | $(BUILD)/prerequisites
 
 $(BUILD)/manual-pages.o: scripts/embed-manual ui/manual.h $(MANUAL) | $(BUILD)/prerequisites
 	@scripts/embed-manual $(MANUAL) >$(@:.o=.c)
+	@$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
+
+$(BUILD)/web-files.o: scripts/embed-text $(WEB_FILES) | $(BUILD)/prerequisites
+	@scripts/embed-text $(WEB_FILES) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
 
 $(BUILD)/prerequisites: scripts/packages
@@ -134,6 +140,7 @@ build/lint/%.c.ok: %.c .clang-format .clang-tidy
 
 lint-tree:
 	@scripts/check-layers $(LIBRARY_FILES)
+	@NODE_PATH=/usr/share/nodejs eslint --format unix $(filter %.js,$(WEB_FILES))
 	@shellcheck --external-sources $$(grep -rlIE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' .ci scripts tests)
 
 format:

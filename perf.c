@@ -22,6 +22,7 @@ static const struct command *const commands[] = {
 	&diff_command,
 	&doctor_command,
 	&evlist_command,
+	&flamegraph_command,
 	&help_command,
 	&inject_command,
 	&kmem_command,

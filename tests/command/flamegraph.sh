@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+
+# 600 faults in touch() under heavy(), and 300 under light().
+record_known() {
+	need_perf_events
+	build_workload two-callers
+	perf record -q -e page-faults:u -c 1 -m 4M --call-graph dwarf,1024 "$@" ./two-callers
+}
+
+# Prints the tooltip of each box. The picture must be well-formed, and hold one script.
+tooltips() {
+	need_program python3
+	python3 -c 'import sys, xml.etree.ElementTree as tree
+root = tree.parse(sys.argv[1])
+assert len(root.findall(".//{*}script")) == 1
+for title in root.findall(".//{*}title"): print(title.text)' "$1" >tips
+}
+
+record_hostile() {
+	need_perf_events
+	build_workload two-callers
+	objcopy --redefine-sym "heavy=$(printf '</script><script>a "b'\''&]]><!--\033[2J\377')" two-callers
+	mv two-callers '<img src=x>'
+	perf record -q -e page-faults:u -c 1 -m 4M --call-graph dwarf,1024 './<img src=x>'
+}
+
+test_boxes_have_the_workloads_figures_and_obey_filters() {
+	record_known
+	perf flamegraph -o out.svg
+	tooltips out.svg
+	assert_matches tips '^heavy \(600 samples, [0-9.]+%\) user in two-callers$'
+	perf flamegraph -S touch -o - >out.svg
+	tooltips out.svg
+	assert_matches tips '^heavy \(600 samples, 66.67%\)'
+	assert_matches out.svg 'x="66.6667%" y="17" width="33.3333%".*<title>light '
+}
+
+test_a_command_is_recorded_and_its_inlined_functions_are_told_apart() {
+	need_perf_events
+	build_workload inlined
+	perf flamegraph -e cpu-clock:u -o out.svg -- ./inlined
+	tooltips out.svg
+	assert_matches tips '^spin_twice .* inlined in inlined$'
+	assert_matches tips '^leaf.* user in inlined$'
+}
+
+test_cut_stacks_are_told_apart() {
+	record_known --call-graph dwarf,8
+	perf flamegraph -o out.svg
+	tooltips out.svg
+	assert_matches tips '^\[truncated\] .* cut'
+}
+
+test_a_diff_colours_what_changed_and_greys_the_rest() {
+	record_known -o old.data
+	objcopy --redefine-sym heavy=light --redefine-sym light=heavy two-callers swapped
+	objcopy --remove-section .note.gnu.build-id --strip-debug swapped
+	perf record -q -e page-faults:u -c 1 -m 4M --call-graph dwarf,1024 ./swapped
+	perf flamegraph --diff old.data -S touch -o out.svg
+	assert_matches out.svg '>light \(600 samples, 66.67%, was 33.33%\).*class="grew"'
+	assert_matches out.svg '>heavy \(300 samples, 33.33%, was 66.67%\).*class="shrank"'
+	assert_matches out.svg '>main \(900 samples.*within noise.*class="same"'
+}
+
+test_hostile_names_stay_text_in_the_picture() {
+	record_hostile
+	perf flamegraph --title ']]><b>' -o out.svg
+	tooltips out.svg
+	grep -Fq '</script><script>a "b'\''&]]><!--\x1b[2J\xff (600 samples' tips
+	assert_matches tips '^<img src=x> \('
+}
+
+test_nothing_is_replaced_when_there_is_nothing_to_draw() {
+	record_known
+	echo kept >out.svg
+	assert_refused 'no samples to draw' flamegraph -c nobody -o out.svg
+	assert_refused 'missing.data' flamegraph --diff missing.data -o out.svg
+	assert_refused 'end its name in' flamegraph -o out.png
+	assert_refused 'not both' flamegraph -i perf.data true
+	assert_equal "$(<out.svg)" kept
+}

@@ -1,0 +1,121 @@
+/*
+ * What a flame graph is drawn from: one tree of calls by name, and each event's samples in it. It
+ * owns its strings and outlives the sessions that filled it, so two recordings can share a tree.
+ */
+#pragma once
+
+#include "util/export/export.h"
+#include "util/profile/profile.h"
+
+enum flame_kind {
+	FLAME_USER,
+	FLAME_KERNEL,
+	FLAME_INLINED,
+	FLAME_JIT,
+	/* The root, and the commands on it. */
+	FLAME_COMMAND,
+	/* The callers that a cut stack lacks. */
+	FLAME_CUT,
+	/* The calls that flame_prune() took out. */
+	FLAME_PRUNED,
+	FLAME_KIND_COUNT
+};
+
+struct flame_function {
+	u32 name;
+	u32 object;
+	u32 kind;
+};
+
+/* Call 0 is the root. Any other has a greater id than its caller. */
+struct flame_call {
+	u32 caller;
+	u32 function;
+};
+
+struct flame_thread {
+	s32 tid;
+	u32 name;
+};
+
+struct flame_sample {
+	u64 time;
+	u64 period;
+	u32 call;
+	u32 thread;
+};
+
+struct flame_line {
+	u32 function;
+	u32 file;
+	u32 number;
+	/* Empty if the file cannot be read. */
+	u32 text;
+	u64 period;
+};
+
+typedef VECTOR(struct flame_sample) flame_samples;
+typedef VECTOR(struct flame_line) flame_lines;
+typedef VECTOR(struct tally) flame_tallies;
+
+struct flame_event {
+	u32 name;
+	/* Its periods are nanoseconds. */
+	bool is_time;
+	/* Each sample stands for the period that ends at its time. */
+	bool is_off_cpu;
+	flame_samples samples;
+	/* Of the baseline, if there is one. */
+	flame_samples old_samples;
+	/* The hottest, hottest first. */
+	flame_lines lines;
+};
+
+/* Start it with the first three fields. Names are ids in `strings`, and not escaped. */
+struct flame_profile {
+	/* Every event and its hot lines, or else one event and no lines. */
+	bool in_full;
+	/* Calls then match by name alone, whatever the commands and objects are called. */
+	bool has_baseline;
+	const char *title;
+	struct string_pool strings;
+	struct intern_table functions;
+	struct intern_table calls;
+	struct intern_table threads;
+	VECTOR(struct flame_event) events;
+	/* Calls with a smaller share than this are pruned; 0 if none is. */
+	double pruned_below;
+};
+
+/* After an error in the recording, the profile has all that could be read. */
+struct error *flame_read(struct flame_profile *profile, const struct export_options *options)
+	MUST_CHECK;
+/* Comes second, and takes the events that the first recording has too. */
+struct error *flame_read_baseline(struct flame_profile *profile,
+				  const struct export_options *options) MUST_CHECK;
+void flame_profile_release(struct flame_profile *profile);
+
+u64 flame_sample_count(const struct flame_profile *profile);
+u32 flame_function_id(struct flame_profile *profile, const char *name, const char *object,
+		      enum flame_kind kind);
+const char *flame_kind_name(enum flame_kind kind);
+
+static inline u32 flame_call_id(struct intern_table *calls, u32 caller, u32 function)
+{
+	return intern(calls, &(struct flame_call){ caller, function }, sizeof(struct flame_call));
+}
+
+static inline struct flame_call flame_call_at(const struct flame_profile *profile, u32 id)
+{
+	return ((const struct flame_call *)intern_keys(&profile->calls))[id];
+}
+
+static inline struct flame_function flame_function_at(const struct flame_profile *profile, u32 id)
+{
+	return ((const struct flame_function *)intern_keys(&profile->functions))[id];
+}
+
+static inline const char *flame_string(const struct flame_profile *profile, u32 id)
+{
+	return string_pool_get(&profile->strings, id);
+}
