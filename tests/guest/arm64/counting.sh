@@ -94,7 +94,8 @@ test_a_metric_too_large_for_the_counters_is_split_and_still_right() {
 	printf '%s\n' 'Family-model,Version,Filename,EventType' 0x00000000410fd0c0,v1,made,core \
 		>tables/arm64/mapfile.csv
 	echo "[{\"MetricName\": \"eight\", \"MetricExpr\": \"($sum 0) / 2e8\"}]" >tables/arm64/made/m.json
-	PERF_PMU_EVENTS=tables PERF_CPUID=0x00000000410fd0c0 run perf stat -x, -o counts -M eight ./loops 100
+	PERF_PMU_EVENTS=tables PERF_CPUID=0x00000000410fd0c0 \
+		run perf stat -x, -o counts --metric-only -M eight ./loops 100
 	assert_matches stderr 'does not fit the counters'
-	assert_between "$(field 1 'eight$' <(awk -F, -v OFS=, '{ print $(NF - 1), $NF }' counts))" 7 9
+	assert_between "$(field 1 '^[0-9]' counts)" 7 9
 }
