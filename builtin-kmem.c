@@ -200,6 +200,14 @@ static void print(struct output *out, struct analysis *analysis, enum allocator 
 	kmem_print(out, &analysis->models[allocator], style);
 }
 
+static void default_to_recorded(struct settings *settings, const struct session *session)
+{
+	for (int allocator = 0; allocator < ALLOCATOR_COUNT; allocator++)
+		if (!kmem_is_recorded(settings->default_allocator, session) &&
+		    kmem_is_recorded(allocator, session))
+			settings->default_allocator = allocator;
+}
+
 static struct error *show_statistics(struct invocation *call, void *state)
 {
 	struct settings *settings = state;
@@ -210,6 +218,7 @@ static struct error *show_statistics(struct invocation *call, void *state)
 	TRY(options_parse_all(OPTION_TABLE("perf kmem stat [<options>]", options),
 			      &call->arguments));
 	TRY(session_open(&settings->session, &session));
+	default_to_recorded(settings, session);
 	for_each_wanted (allocator, settings)
 		TRY(prepare(&analysis, allocator, session));
 

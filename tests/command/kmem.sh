@@ -97,6 +97,12 @@ test_the_setting_chooses_the_allocator() {
 	assert_refused 'slab or page' kmem stat
 }
 
+test_a_recording_of_one_allocator_needs_no_option() {
+	need_corpus
+	assert_equal "$(perf kmem -f -i "$GUEST/kmem-page.data" stat | grep SUMMARY)" 'SUMMARY (page allocator)'
+	assert_refused "wrong kind.*'perf kmem record --slab'" kmem -f -i "$GUEST/kmem-page.data" --slab stat
+}
+
 test_mistakes_are_refused_with_the_way_out() {
 	happen
 	assert_refused "'frag' is no sort key for --page" kmem --page -s frag stat

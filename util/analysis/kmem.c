@@ -74,6 +74,11 @@ struct error *kmem_preset(enum allocator allocator, struct string_list *words)
 	return tracepoint_preset(allocators[allocator].tracepoints, words);
 }
 
+bool kmem_is_recorded(enum allocator allocator, const struct session *session)
+{
+	return events_find_tracepoint(reader_events(session->reader), allocators[allocator].mark);
+}
+
 struct error *kmem_prepare(struct kmem *kmem)
 {
 	const struct event_list *events = reader_events(kmem->session->reader);

@@ -116,6 +116,7 @@ struct kmem {
 
 /* Appends record's words for an allocator. */
 struct error *kmem_preset(enum allocator allocator, struct string_list *words) MUST_CHECK;
+bool kmem_is_recorded(enum allocator allocator, const struct session *session);
 /* Fails if the recording lacks the allocator's events. */
 struct error *kmem_prepare(struct kmem *kmem) MUST_CHECK;
 struct error *kmem_take(struct kmem *kmem, const struct resolved_sample *resolved) MUST_CHECK;
