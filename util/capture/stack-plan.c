@@ -71,8 +71,12 @@ static struct error *choose_method(struct plan *plan, const struct event *event)
 {
 	struct stack_method *method = vector_add(&plan->methods);
 
-	if (event_is_dummy(event))
+	/* It takes no samples, but upstream's sched timehist shows chains only if all events do. */
+	if (event_is_dummy(event)) {
+		method->enabled = plan->options->stacks.enabled;
+		method->source = STACKS_FRAME_POINTERS;
 		return NULL;
+	}
 	*method = plan->options->stacks;
 	if (event->follows_switches) {
 		choose_switch_method(plan, event, method);

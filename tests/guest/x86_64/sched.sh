@@ -8,6 +8,7 @@ test_sched_finds_a_set_sleep_and_where_it_began() {
 	assert_matches lines ' sleep\[[0-9]+\] .* S +do_nanosleep <- hrtimer_nanosleep '
 	upstream sched timehist 2>/dev/null >theirs
 	assert_equal "$(awk '{ print $1, $6 }' theirs)" "$(perf sched timehist | awk '{ print $1, $6 }')"
+	assert_matches theirs ' sleep\[[0-9]+\] .* do_nanosleep <- hrtimer_nanosleep '
 }
 
 test_timechart_draws_what_it_recorded() {
