@@ -73,6 +73,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_STRING('u', "uid", &target->user, "user", "trace this user's processes"),
 		OPTION_FLAG('a', "all-cpus", &target->all_cpus, "trace the whole machine"),
 		OPTION_IDS('C', "cpu", &target->cpus, "cpus", "trace only these CPUs"),
+		OPTION_CALLBACK('G', "cgroup", target, "name", option_parse_cgroups,
+				"trace the tasks of this cgroup"),
 		OPTION_FLAG(0, "no-inherit", &target->no_inherit,
 			    "leave out new threads and children"),
 		OPTION_IDS(0, "filter-pids", &trace->ignored_pids, "pids",
@@ -138,8 +140,9 @@ static struct error *check_replay(const struct settings *settings)
 {
 	const struct sampler_options *sampler = &settings->sampler;
 	bool is_live = *sampler->course.workload || sampler->target.user ||
-		       sampler->target.all_cpus || sampler->target.no_inherit ||
-		       sampler->ring_size || sampler->course.schedule.starts_disabled;
+		       sampler->target.all_cpus || sampler->target.cgroups.count ||
+		       sampler->target.no_inherit || sampler->ring_size ||
+		       sampler->course.schedule.starts_disabled;
 
 	vector_for_each (events, &settings->trace.choice.events)
 		is_live |= events->filter != NULL;
@@ -147,7 +150,7 @@ static struct error *check_replay(const struct settings *settings)
 		return error_usage("-o would overwrite the recording; give it another name");
 	if (is_live)
 		return error_usage(
-			"-i shows a recording; a command, -a, -u, -D, -m, --no-inherit and "
+			"-i shows a recording; a command, -a, -u, -G, -D, -m, --no-inherit and "
 			"--filter belong to 'perf trace record'");
 	return NULL;
 }
@@ -175,9 +178,12 @@ static struct error *choose_settings(struct invocation *call, struct settings *s
 		return error_usage(
 			"--duration, --failure and --max-events choose among lines, and -s "
 			"shows none; use -S");
+	if (sampler->target.cgroups.count > 1)
+		return error_usage("-G takes one cgroup; name a parent to trace several");
 	if (settings->session.input.path)
 		return check_replay(settings);
-	if (settings->style.max_stack && !sampler->sampling.stacks.enabled)
+	if ((settings->style.max_stack || settings->style.kernel_frames) &&
+	    !sampler->sampling.stacks.enabled)
 		TRY(option_parse_stack_method(&sampler->sampling.stacks, "dwarf"));
 	sampler->target.all_cpus |= !has_target(sampler);
 	return NULL;
@@ -197,6 +203,10 @@ static void note_gaps(const struct trace *trace, const struct live_trace *source
 	if (trace->missing_paths)
 		message_note("%llu of the calls show an address in place of a path: %s",
 			     trace->missing_paths, cause);
+	if (trace->cut_strings)
+		message_note("%llu of the calls show a string that the kernel cut at '...'; raise "
+			     "syscall_user_buf_size in tracefs for more",
+			     trace->cut_strings);
 }
 
 /* `source` is NULL for a recording. */

@@ -37,6 +37,18 @@ test_a_short_lived_program_shows_its_paths() {
 	assert_lacks stderr 'close|getppid'
 }
 
+test_a_long_path_is_whole_or_said_to_be_cut() {
+	prepare
+	local path
+	path=/no/$(printf 'a%.0s' {1..200})
+	run perf trace -e openat cat "$path"
+	! grep -q 'in place of a path: .*kprobes' stderr || skip "this kernel cannot copy paths"
+	grep -q "filename: \"$path\"" stderr || {
+		assert_matches stderr 'filename: "/no/a+\.\.\."'
+		assert_matches stderr 'the kernel cut.*syscall_user_buf_size'
+	}
+}
+
 test_the_kernel_drops_the_calls_that_are_not_chosen() {
 	prepare
 	run perf trace -m 16 -e '!getppid' -s ./caller 100000
@@ -79,6 +91,13 @@ test_stacks_lead_to_the_caller() {
 	assert_matches stack '^ {39}read_byte.* \(.*/caller\)$'
 	assert_matches stack '^ {39}main '
 	assert_lacks stderr 'kernel.kallsyms'
+}
+
+test_asking_for_the_kernels_frames_is_asking_for_stacks() {
+	prepare
+	run perf trace -e read --kernel-syscall-graph ./caller 1
+	assert_matches stderr '^ {39}.*kernel'
+	assert_matches stderr '^ {39}main '
 }
 
 test_faults_and_tracepoints_come_without_calls() {

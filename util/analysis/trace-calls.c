@@ -75,8 +75,10 @@ static void attach_string(struct traced_call *call, const struct copied_string *
 		enum value_form form = call->syscall->arguments[i].type->form;
 
 		if ((form == FORM_PATH || form == FORM_TEXT) && !call->texts[i] &&
-		    string->address && call->arguments[i] == string->address)
+		    string->address && call->arguments[i] == string->address) {
 			call->texts[i] = xstrdup(string->text);
+			call->has_cut_string |= string->is_cut;
+		}
 	}
 }
 
@@ -89,9 +91,9 @@ void trace_take_strings(struct traced_thread *thread, const struct hit *hit)
 		if (thread->call.syscall)
 			attach_string(&thread->call, string);
 		else if (hit->may_precede_entry)
-			vector_push(
-				&thread->early_strings,
-				(struct copied_string){ string->address, xstrdup(string->text) });
+			vector_push(&thread->early_strings,
+				    (struct copied_string){ string->address, xstrdup(string->text),
+							    string->is_cut });
 	}
 }
 

@@ -180,7 +180,7 @@ static void read_strings(const struct hit_source *source, const struct sample *s
 			hit->strings[hit->string_count++] = (struct copied_string){
 				tracepoint_field_number(&source->addresses[i], sample->raw,
 							sample->raw_size),
-				text
+				text, !source->is_probe && text_ends_with(text, "...")
 			};
 	}
 }

@@ -29,6 +29,8 @@ struct copied_string {
 	/* Where the program had it, which tells what argument it was. */
 	u64 address;
 	const char *text;
+	/* The kernel had no room for all of it, and ended it in dots. */
+	bool is_cut;
 };
 
 /* Valid as long as the sample. Only what its kind calls for is set, and `string_count`. */

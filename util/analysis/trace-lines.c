@@ -13,8 +13,10 @@ static void emit(struct trace *trace, const struct trace_line *line)
 {
 	if (!trace->options->shows_lines || trace_has_shown_enough(trace))
 		return;
-	if (line->kind == LINE_CALL || line->kind == LINE_UNFINISHED)
+	if (line->kind == LINE_CALL || line->kind == LINE_UNFINISHED) {
 		trace->missing_paths += lacks_path(&line->thread->call);
+		trace->cut_strings += line->thread->call.has_cut_string;
+	}
 	trace->lines += line->kind != LINE_LOSS;
 	trace->show(trace->state, line);
 }

@@ -116,8 +116,8 @@ static bool sees_whole_processes(const struct sampler_options *sampler)
 {
 	const struct target *target = &sampler->target;
 
-	return !target->tids.count && !target->cpus.count && !target->no_inherit &&
-	       sampler->course.schedule.switches.count <= 1;
+	return !target->tids.count && !target->cpus.count && !target->cgroups.count &&
+	       !target->no_inherit && sampler->course.schedule.switches.count <= 1;
 }
 
 struct error *trace_plan(struct trace_options *options, struct sampler_options *sampler,

@@ -21,6 +21,7 @@ struct traced_call {
 	u64 arguments[SYSCALL_MAX_ARGUMENTS];
 	/* For a string its text, and for a descriptor its name; or NULL. */
 	char *texts[SYSCALL_MAX_ARGUMENTS];
+	bool has_cut_string;
 	bool was_shown;
 };
 
@@ -87,6 +88,8 @@ struct trace {
 	u64 lines;
 	/* How many calls were shown with an address in place of a path. */
 	u64 missing_paths;
+	/* How many were shown with only the start of a string. */
+	u64 cut_strings;
 	bool has_narrow_calls;
 };
 

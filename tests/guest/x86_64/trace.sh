@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # perf trace on the whole machine, beside upstream, and without rights.
 
 test_whole_machine_has_every_process_but_perf() {
@@ -7,6 +7,14 @@ test_whole_machine_has_every_process_but_perf() {
 	assert_status 3
 	assert_matches summary '^ +getppid +40 '
 	assert_lacks summary '^ perf |epoll_wait'
+}
+
+test_a_cgroup_has_only_its_own_calls() {
+	build_workload caller
+	make_cgroup traced
+	run perf trace -G traced -e getppid -s -o summary \
+		sh -c './caller 9; echo $$ >/sys/fs/cgroup/traced/cgroup.procs; ./caller 40'
+	assert_equal "$(awk '$1 == "getppid" { print $2 }' summary)" 40
 }
 
 test_upstream_and_we_read_each_others_recordings() {
