@@ -99,6 +99,12 @@ test_long_titles_and_messages_wrap_and_lose_nothing() {
 	expect ' -s$'
 }
 
+test_text_is_cut_at_the_last_cell_and_not_before() {
+	browse
+	in_tmux resize-window -x 6 -y 24
+	expect '^Sample$'
+}
+
 test_the_menu_acts_on_the_selected_row() {
 	browse
 	press Enter

@@ -157,9 +157,10 @@ void pen_fit(struct pen *pen, enum style style, const char *text, int width)
 	AUTO(output_release) struct output safe = { 0 };
 
 	escape_terminal(&safe, text);
+	/* slang takes what is narrower than its limit. */
 	if (cells_in(&safe) > width)
 		safe.size = width > 0 ? SLsmg_strbytes((u8 *)safe.bytes,
-						       (u8 *)safe.bytes + safe.size, width)
+						       (u8 *)safe.bytes + safe.size, width + 1)
 				      : 0;
 	output_repeat(&safe, ' ', width - cells_in(&safe));
 	put(pen, style, &safe);
