@@ -102,7 +102,21 @@ test_long_titles_and_messages_wrap_and_lose_nothing() {
 test_text_is_cut_at_the_last_cell_and_not_before() {
 	browse
 	in_tmux resize-window -x 6 -y 24
-	expect '^Sample$'
+	expect '^Tab] S$'
+}
+
+test_shares_can_be_of_what_the_filter_passes() {
+	browse
+	press / touch Enter F
+	expect '100.00% +900 .* touch$'
+	press F
+	expect ' [5-8][0-9]\.[0-9]+% +900 .* touch$'
+}
+
+test_annotating_rows_that_are_not_functions_says_what_to_do() {
+	browse -s dso
+	press a
+	expect 'add the key symbol'
 }
 
 test_the_menu_acts_on_the_selected_row() {

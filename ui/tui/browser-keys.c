@@ -192,6 +192,16 @@ static enum reaction cycle_verbosity(struct view *view)
 	return zoom_to(browser, browser->options->zoom);
 }
 
+static enum reaction toggle_relative(struct view *view)
+{
+	struct browser *browser = (struct browser *)view;
+
+	browser->options->relative = !browser->options->relative;
+	tui_say(view->tui, "Shares are now of %s",
+		browser->options->relative ? "what the filters and zooms pass" : "all samples");
+	return zoom_to(browser, browser->options->zoom);
+}
+
 static enum reaction set_limit(struct view *view)
 {
 	struct browser *browser = (struct browser *)view;
@@ -303,7 +313,9 @@ static enum reaction annotate(struct view *view)
 	const struct site *site = selected_function(browser);
 	struct annotation *annotation = NULL;
 
-	if (!site)
+	if (!site && !columns_have(&browser->report->columns, "symbol"))
+		tui_say(view->tui, "These rows are not functions; press s and add the key symbol");
+	else if (!site)
 		tui_say(view->tui, "Select a function that has a name and is not inlined");
 	else if (tui_accept(view->tui,
 			    annotation_new(&browser->annotator, site->object, site->symbol,
@@ -430,6 +442,7 @@ const struct binding browser_bindings[] = {
 	{ { 'k' }, "zoom into the kernel, or out", zoom_kernel },
 	{ { '/' }, "keep only the functions whose name holds some text", filter },
 	{ { KEY_ESCAPE }, "undo a filter or a zoom", zoom_out },
+	{ { 'F' }, "shares of what is filtered or zoomed to, or of everything", toggle_relative },
 	{ { 's' }, "sort by other keys", sort_anew },
 	{ { 'L' }, "hide what is below a percentage", set_limit },
 	{ { KEY_TAB }, "the next event", next_event },
