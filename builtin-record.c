@@ -5,6 +5,7 @@
 #include "util/capture/branch-filter.h"
 #include "util/capture/recorder.h"
 #include "util/capture/rings.h"
+#include "util/event/bpf.h"
 #include "util/event/parse.h"
 
 #define HIGHEST_COMPRESSION_LEVEL 22
@@ -25,6 +26,18 @@ static struct error *parse_compression(void *value, const char *text)
 static struct error *parse_size_limit(void *value, const char *text)
 {
 	return parse_size(text, value);
+}
+
+static struct error *parse_events(void *value, const char *text)
+{
+	struct sampler_options *sampler = value;
+
+	if (!names_bpf_file(text))
+		return event_list_parse(&sampler->events, text);
+	string_list_add(&sampler->bpf.paths, text);
+	/* A --filter that follows is not for an earlier -e. */
+	sampler->events.last_parsed = sampler->events.count;
+	return NULL;
 }
 
 static struct error *exclude_perf(void *value, const char *text)
@@ -51,8 +64,9 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 	struct sampling_options *sampling = &options->sampler.sampling;
 	const struct option rows[] = {
 		OPTION_HEADING("What to measure"),
-		OPTION_CALLBACK('e', "event", &options->sampler.events, "events",
-				option_parse_events, "the events to sample; see 'perf list'"),
+		OPTION_CALLBACK('e', "event", &options->sampler, "events", parse_events,
+				"the events to sample (see 'perf list'), or a BPF program"),
+		CLANG_OPTIONS(&options->sampler.bpf.clang),
 		OPTION_CALLBACK(0, "filter", &options->sampler.events, "filter",
 				option_parse_event_filter,
 				"a condition on the fields of the last -e's tracepoints"),
@@ -226,10 +240,12 @@ static struct error *run(struct invocation *call)
 	TRY(stack_method_configure(&options.sampler.sampling.stacks, call->config));
 	options.store = config_get(call->config, "buildid.dir");
 	TRY(config_apply(call->config, "record.build-id", parse_build_id_setting, &options));
+	clang_configure(&options.sampler.bpf.clang, call->config);
 	TRY(hooks_configure(&options.hooks, call->config));
 	TRY(parse_options(&options, &call->arguments, NULL));
 	options.sampler.course.workload = call->arguments.words;
 	TRY(refuse_old_syntax(&options));
+	TRY(bpf_events_load(&options.sampler.bpf, &options.sampler.events, &options.hooks));
 
 	struct error *error = recorder_run(&options, &outcome);
 

@@ -61,6 +61,7 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 				.hidden = true),
 		OPTION_CALLBACK(0, "filter", &trace->choice, "filter", option_parse_trace_filter,
 				"a condition on the fields of the last -e's tracepoints"),
+		CLANG_OPTIONS(&sampler->bpf.clang),
 		OPTION_CUSTOM('F', "pf", &trace->faults, "all|maj|min", ARGUMENT_IF_PRESENT,
 			      parse_faults, "page faults; major ones by default"),
 		OPTION_FLAG(0, "syscalls", &trace->shows_calls,
@@ -162,6 +163,7 @@ static struct error *choose_settings(struct invocation *call, struct settings *s
 
 	sampler->target.events = &sampler->events;
 	TRY(session_options_configure(&settings->session, call->config));
+	clang_configure(&sampler->bpf.clang, call->config);
 	TRY(parse_options(call, settings));
 	sampler->course.workload = call->arguments.words;
 	settings->summary_only |= settings->style.errors_by_code && !trace->keeps_tallies;

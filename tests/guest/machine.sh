@@ -57,7 +57,7 @@ download() {
 
 # build FILE...: builds perf, and each workload that a `build_workload` line of these files asks for.
 build() {
-	local sysroot compiler=cc arguments
+	local sysroot compiler=cc arguments command
 	sysroot=$(<"$WORK/sysroot")
 	if is_native; then
 		make -s -C "$ROOT" -j"$(nproc)"
@@ -69,7 +69,9 @@ build() {
 	fi
 	sed -n 's/^\s*build_workload //p' "$@" | sort -u | while read -ra arguments; do
 		mkdir -p "$SHARE/workloads/${arguments[*]}"
-		$compiler -O2 -g -pthread -D_GNU_SOURCE -o "$SHARE/workloads/${arguments[*]}/${arguments[0]}" \
+		command="$compiler -pthread"
+		[[ ${arguments[0]} != bpf-* ]] || command="clang -target bpf -c -idirafter /usr/include/$(cc -dumpmachine)"
+		$command -O2 -g -D_GNU_SOURCE -o "$SHARE/workloads/${arguments[*]}/${arguments[0]}" \
 			"$ROOT/tests/workloads/${arguments[0]}.c" "${arguments[@]:1}"
 	done
 }

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "ui/stdio/bpf-output.h"
 #include "util/base/escape.h"
 #include "util/data/data-source.h"
 #include "util/data/sample-words.h"
@@ -142,6 +143,11 @@ static void print_trace(struct field_printer *printer, const struct script_line 
 	output_clear(&printer->scratch);
 	tracepoint_print(&printer->scratch, sample->event, sample->raw, sample->raw_size);
 	escape_terminal(printer->out, output_text(&printer->scratch));
+}
+
+static void print_bpf_output(struct field_printer *printer, const struct script_line *line)
+{
+	bpf_output_print_dump(printer->out, line->sample->raw, line->sample->raw_size);
 }
 
 static bool is_page_fault(const struct event_attr *attr)
@@ -342,6 +348,7 @@ const struct script_field script_fields[FIELD_COUNT] = {
 	[FIELD_BRSTACK] = { "brstack", .print = print_branches },
 	[FIELD_BRSTACKSYM] = { "brstacksym", .print = print_branches },
 	[FIELD_BRSTACKOFF] = { "brstackoff", .print = print_branches },
+	[FIELD_BPF_OUTPUT] = { "bpf-output", .print = print_bpf_output, NEEDS(RAW, "-R") },
 	[FIELD_PHYS_ADDR] = { "phys_addr", .print = print_physical_address,
 			      NEEDS(PHYS_ADDR, "--phys-data") },
 	[FIELD_DATA_PAGE_SIZE] = { "data_page_size", .print = print_data_page_size,

@@ -2,6 +2,7 @@
 
 #include "util/base/escape.h"
 #include "util/base/suggest.h"
+#include "util/event/bpf.h"
 
 #define WHO_AND_WHEN (FIELD(COMM) | FIELD(TID) | FIELD(CPU) | FIELD(TIME) | FIELD(EVENT))
 #define PLACE (FIELD(IP) | FIELD(SYM) | FIELD(SYMOFF) | FIELD(DSO))
@@ -16,7 +17,7 @@ static const struct {
 	field_set defaults;
 } kinds[KIND_COUNT] = {
 	[KIND_HARDWARE] = { "hw", PROFILE },
-	[KIND_SOFTWARE] = { "sw", PROFILE },
+	[KIND_SOFTWARE] = { "sw", PROFILE | FIELD(BPF_OUTPUT) },
 	[KIND_TRACEPOINT] = { "trace", WHO_AND_WHEN | FIELD(TRACE) },
 	[KIND_RAW] = { "raw", PROFILE | MEMORY_ACCESS },
 	[KIND_BREAKPOINT] = { "break", PROFILE },
@@ -26,10 +27,9 @@ static const struct {
 
 /* Upstream has these too. */
 static const char *const missing_fields[] = {
-	"bpf-output",	  "brcntr",	"brstackdisasm", "brstackinsn",
-	"brstackinsnlen", "callindent", "disasm",	 "flags",
-	"insn",		  "insnlen",	"ipc",		 "machine_pid",
-	"metric",	  "retire_lat", "synth",	 "vcpu",
+	"brcntr",      "brstackdisasm", "brstackinsn", "brstackinsnlen", "callindent",
+	"disasm",      "flags",		"insn",	       "insnlen",	 "ipc",
+	"machine_pid", "metric",	"retire_lat",  "synth",		 "vcpu",
 };
 
 static struct error *refuse_field(const char *name)
@@ -231,6 +231,8 @@ struct error *line_layout_init(struct line_layout *layout, const struct field_re
 	bool has_chain = !request->hide_chains && (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 	field_set fields = choose_fields(changes, kind, has_chain);
 
+	if (!event_is_bpf_output(event))
+		fields &= ~FIELD(BPF_OUTPUT);
 	if (!event_is_dummy(event))
 		TRY(check_recorded(fields & changes->added, event, features));
 	fields &= recorded_fields(event);

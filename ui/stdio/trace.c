@@ -2,8 +2,10 @@
 
 #include <event-parse.h>
 
+#include "ui/stdio/bpf-output.h"
 #include "ui/stdio/syscall-text.h"
 #include "util/base/escape.h"
+#include "util/event/bpf.h"
 #include "util/event/tracing-data.h"
 
 /* Upstream's columns. */
@@ -155,7 +157,9 @@ static void print_event(struct trace_printer *printer, const struct sample *samp
 
 	escape_terminal(out, sample->event->name);
 	output_char(out, '(');
-	if (format && printer->style->formatted_events) {
+	if (event_is_bpf_output(sample->event)) {
+		bpf_output_print_brief(out, sample->raw, sample->raw_size);
+	} else if (format && printer->style->formatted_events) {
 		AUTO(output_release) struct output text = { 0 };
 
 		tracepoint_print(&text, sample->event, sample->raw, sample->raw_size);

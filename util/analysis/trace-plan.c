@@ -2,6 +2,7 @@
 
 #include "util/analysis/trace-hits.h"
 #include "util/capture/rings.h"
+#include "util/event/bpf.h"
 #include "util/event/parse.h"
 
 /* A busy thread makes a few million events a second, of about 100 bytes each. */
@@ -56,12 +57,19 @@ static char *syscall_filter(const struct call_set sets[CALL_SET_COUNT], bool is_
 	return output_take(&filter);
 }
 
-static struct error *add_chosen(struct event_list *events, const struct chosen_events *chosen)
+static struct error *add_chosen(struct sampler_options *sampler, const struct chosen_events *chosen)
 {
+	struct event_list *events = &sampler->events;
+
 	vector_for_each (word, &chosen->words) {
+		if (names_bpf_file(*word) && !chosen->filter) {
+			string_list_add(&sampler->bpf.paths, *word);
+			continue;
+		}
+
 		OWNED(error) error = event_list_parse(events, *word);
 
-		if (error && !strpbrk(*word, ":/{"))
+		if (error && !strpbrk(*word, ":/{") && !mentions_bpf_file(*word))
 			return suggest_syscall(
 				error_new("'%s' is neither a system call nor an event", *word),
 				*word);
@@ -128,7 +136,8 @@ struct error *trace_plan(struct trace_options *options, struct sampler_options *
 
 	options->sees_descriptors = sees_whole_processes(sampler);
 	vector_for_each (chosen, &options->choice.events)
-		TRY(add_chosen(events, chosen));
+		TRY(add_chosen(sampler, chosen));
+	TRY(bpf_events_load(&sampler->bpf, events, NULL));
 	options->chosen_event_count = events->count;
 	if (options->faults & FAULT_MAJOR)
 		TRY(event_list_parse(events, "major-faults/period=1/"));

@@ -9,6 +9,7 @@
 
 void sampler_options_release(struct sampler_options *options)
 {
+	bpf_events_release(&options->bpf);
 	event_list_release(&options->events);
 	target_release(&options->target);
 	supervisor_options_release(&options->course);
@@ -47,7 +48,8 @@ struct error *sampler_open(struct sampler *sampler)
 	};
 
 	TRY(scope_init(&sampler->scope, &options->target, sampler->supervisor.workload.pid));
-	return counter_set_open(&sampler->counters, &options->events, &sampler->scope, how);
+	TRY(counter_set_open(&sampler->counters, &options->events, &sampler->scope, how));
+	return bpf_events_attach(&options->bpf, &sampler->counters);
 }
 
 struct error *sampler_listen(struct sampler *sampler, const struct decoder *decoder)

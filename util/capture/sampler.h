@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/capture/bpf-events.h"
 #include "util/capture/drain.h"
 #include "util/capture/sampling.h"
 #include "util/capture/supervisor.h"
@@ -12,6 +13,8 @@
 struct sampler_options {
 	/* With none, it is cycles. */
 	struct event_list events;
+	/* Its owner loads them, which adds to `events`. */
+	struct bpf_events bpf;
 	struct target target;
 	struct sampling_options sampling;
 	struct supervisor_options course;

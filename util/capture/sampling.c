@@ -6,6 +6,7 @@
 #include "util/base/file.h"
 #include "util/base/message.h"
 #include "util/capture/branch-filter.h"
+#include "util/event/bpf.h"
 
 #define DEFAULT_FREQUENCY 4000
 
@@ -92,9 +93,10 @@ struct error *option_parse_registers(void *value, const char *text)
 }
 
 /* Every occurrence of these is worth a sample, unless the user says otherwise. */
-static bool is_occurrence(const struct event_attr *attr)
+static bool is_occurrence(const struct event *event)
 {
-	return attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
+	return event->attr.type == PERF_TYPE_TRACEPOINT ||
+	       event->attr.type == PERF_TYPE_BREAKPOINT || event_is_bpf_output(event);
 }
 
 /* In a group that its leader's samples read, the members take none of their own. */
@@ -114,7 +116,7 @@ static void choose_rate(const struct sampling_options *options, struct event *ev
 		return;
 	} else if (options->period) {
 		attr->sample_period = options->period;
-	} else if (event_is_dummy(event) || (is_occurrence(attr) && !options->frequency)) {
+	} else if (event_is_dummy(event) || (is_occurrence(event) && !options->frequency)) {
 		attr->sample_period = 1;
 	} else if (event->suggested_period && !options->frequency) {
 		attr->sample_period = event->suggested_period;
@@ -181,7 +183,8 @@ static u64 own_fields(const struct sampling_options *options, const struct event
 	bool period_varies = attr->freq || (is_tracepoint && attr->sample_period == 1);
 
 	return bits_if(is_chosen(options->period_field, period_varies), PERF_SAMPLE_PERIOD) |
-	       bits_if(options->raw || is_tracepoint, PERF_SAMPLE_RAW) |
+	       bits_if(options->raw || is_tracepoint || event_is_bpf_output(event),
+		       PERF_SAMPLE_RAW) |
 	       bits_if(options->addresses, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC) |
 	       bits_if(options->physical_addresses, PERF_SAMPLE_PHYS_ADDR) |
 	       bits_if(options->data_page_sizes, PERF_SAMPLE_DATA_PAGE_SIZE) |

@@ -1,6 +1,7 @@
 #include "util/event/parse.h"
 
 #include "pmu-events/vendor.h"
+#include "util/event/bpf.h"
 #include "util/event/modifiers.h"
 #include "util/event/resolve.h"
 
@@ -118,7 +119,7 @@ static struct error *add_group(struct event_list *list, struct resolver *resolve
 	return NULL;
 }
 
-struct error *event_list_parse(struct event_list *list, const char *text)
+static struct error *parse_list(struct event_list *list, const char *text)
 {
 	AUTO(syntax_tree_release) struct syntax_tree tree = { 0 };
 	AUTO(event_list_release) struct event_list parsed = { .only_core = list->only_core };
@@ -134,6 +135,16 @@ struct error *event_list_parse(struct event_list *list, const char *text)
 	return NULL;
 }
 
+struct error *event_list_parse(struct event_list *list, const char *text)
+{
+	struct error *error = parse_list(list, text);
+
+	if (error && mentions_bpf_file(text))
+		return error_wrap(error, "as a BPF program, it must exist and have an -e of its "
+					 "own in record or trace; as an event");
+	return error;
+}
+
 struct error *option_parse_events(void *value, const char *text)
 {
 	struct error *error = event_list_parse(value, text);
@@ -146,7 +157,7 @@ struct error *option_parse_event_filter(void *value, const char *text)
 {
 	struct event_list *list = value;
 
-	if (!list->count)
+	if (list->last_parsed == list->count)
 		return error_usage(
 			"no event to filter; put it after an -e that names a tracepoint");
 	for (size_t i = list->last_parsed; i < list->count; i++) {
