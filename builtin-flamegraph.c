@@ -2,6 +2,7 @@
 #include "ui/command.h"
 #include "ui/graph/flame.h"
 #include "util/data/destination.h"
+#include "util/export/flame-condense.h"
 
 #define USAGE "perf flamegraph [<options>] [[--] <command>...]"
 #define RECORDING "perf.data"
@@ -27,7 +28,7 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 	const struct option rows[] = {
 		INPUT_OPTIONS(&session->input),
 		OPTION_STRING('o', "output", &settings->output, "file",
-			      "a .svg file (default flamegraph.svg); - is stdout"),
+			      "a .html or .svg file (default flamegraph.html); - is stdout"),
 		OPTION_STRING(0, "diff", &settings->baseline, "old",
 			      "colour by the change since this recording"),
 		OPTION_STRING(0, "title", &settings->title, "text", "the heading"),
@@ -62,11 +63,18 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 	return options_parse(OPTION_TABLE(USAGE, rows, .stop_at_operand = true), &call->arguments);
 }
 
+static bool wants_page(const struct settings *settings)
+{
+	return text_ends_with(settings->output, ".html");
+}
+
 static struct error *check(const struct settings *settings, bool has_command)
 {
-	if (strcmp(settings->output, "-") && !text_ends_with(settings->output, ".svg"))
-		return error_usage("cannot tell what to write to '%s'; end its name in .svg",
-				   settings->output);
+	if (strcmp(settings->output, "-") && !text_ends_with(settings->output, ".svg") &&
+	    !wants_page(settings))
+		return error_usage(
+			"cannot tell what to write to '%s'; end its name in .html or .svg",
+			settings->output);
 	if (has_command && settings->export.session.input.path)
 		return error_usage("give a recording or a command to record, not both");
 	if (!has_command && (settings->frequency || settings->off_cpu))
@@ -117,6 +125,7 @@ static struct error *draw(const struct settings *settings, struct destination *d
 	AUTO(output_release) struct output out = output_to_fd(destination->fd);
 	AUTO(flame_profile_release)
 	struct flame_profile profile = {
+		.in_full = wants_page(settings),
 		.has_baseline = settings->baseline,
 		.title = settings->title ?: input,
 	};
@@ -130,7 +139,12 @@ static struct error *draw(const struct settings *settings, struct destination *d
 					    input);
 	if (settings->baseline)
 		TRY(read_baseline(&profile, settings));
-	flame_draw_svg(&out, &profile);
+	if (wants_page(settings)) {
+		flame_condense(&profile);
+		flame_draw_page(&out, &profile);
+	} else {
+		flame_draw_svg(&out, &profile);
+	}
 	TRY(output_flush(&out));
 	TRY(destination_replace(destination));
 	if (strcmp(settings->output, "-"))
@@ -140,7 +154,7 @@ static struct error *draw(const struct settings *settings, struct destination *d
 
 static struct error *run(struct invocation *call)
 {
-	AUTO(settings_release) struct settings settings = { .output = "flamegraph.svg" };
+	AUTO(settings_release) struct settings settings = { .output = "flamegraph.html" };
 
 	TRY(session_options_configure(&settings.export.session, call->config));
 	TRY(parse_options(call, &settings));

@@ -79,3 +79,45 @@ test_nothing_is_replaced_when_there_is_nothing_to_draw() {
 	assert_refused 'not both' flamegraph -i perf.data true
 	assert_equal "$(<out.svg)" kept
 }
+
+# in_browser PAGE SCRIPT: runs SCRIPT in the page, and leaves what it gave to say() in the file "said".
+in_browser() {
+	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+		--disable-component-update --disable-sync --user-data-dir="$PWD/browser")
+	need_program chromium
+	((EUID != 0)) || flags+=(--no-sandbox)
+	cat "$1" - >driven.html <<-END
+		<pre id=said></pre><script>
+		const all = selector => [...document.querySelectorAll(selector)];
+		const say = text => document.getElementById("said").append("\nsaid " + text + "\n");
+		const sayRows = () => all("tr").forEach(row => say([...row.cells].map(cell => cell.textContent)));
+		$2
+		</script>
+	END
+	chromium "${flags[@]}" --dump-dom "file://$PWD/driven.html" 2>/dev/null | sed -n 's/^said //p' >said
+}
+
+test_the_page_shows_callers_lines_and_a_range_and_keeps_names_inert() {
+	record_hostile
+	perf flamegraph -S touch
+	assert_equal "$(grep -o '</script>' flamegraph.html | wc -l)" 3
+	in_browser flamegraph.html '
+		say("images " + all("img").length);
+		all("[value=inverted]")[0].click();
+		say("inverted " + all(".box")[1].textContent);
+		all("[value=lines]")[0].click();
+		sayRows();
+		all("[value=functions]")[0].click();
+		sayRows();
+		const lane = all("canvas")[0], { right } = lane.getBoundingClientRect();
+		lane.dispatchEvent(new PointerEvent("pointerdown", { clientX: right + 1 }));
+		dispatchEvent(new PointerEvent("pointerup", { clientX: right + 9 }));
+		sayRows();'
+	assert_matches said '^images 0$'
+	assert_matches said '^inverted touch$'
+	assert_matches said '^100.00%,touch,two-callers.c:[0-9]+,\*next = 1;$'
+	assert_matches said '^0.00%,33.33%,light,&lt;img src=x&gt;,user$'
+	assert_matches said '^66.67%,&lt;/script&gt;&lt;script&gt;a "b.*\\x1b\[2J\\xff$'
+	# The range is the last instant, and the last fault is under light().
+	assert_matches said '^100.00%,light$'
+}

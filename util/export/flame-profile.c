@@ -303,6 +303,8 @@ void flame_profile_release(struct flame_profile *profile)
 		vector_release(&event->samples);
 		vector_release(&event->old_samples);
 		vector_release(&event->lines);
+		vector_release(&event->function_totals);
+		vector_release(&event->old_function_totals);
 	}
 	vector_release(&profile->events);
 	string_pool_release(&profile->strings);

@@ -16,7 +16,7 @@ enum flame_kind {
 	FLAME_COMMAND,
 	/* The callers that a cut stack lacks. */
 	FLAME_CUT,
-	/* The calls that flame_prune() took out. */
+	/* The calls that flame_condense() took out. */
 	FLAME_PRUNED,
 	FLAME_KIND_COUNT
 };
@@ -69,6 +69,9 @@ struct flame_event {
 	flame_samples old_samples;
 	/* The hottest, hottest first. */
 	flame_lines lines;
+	/* By function, callees included. flame_condense() fills them. */
+	flame_tallies function_totals;
+	flame_tallies old_function_totals;
 };
 
 /* Start it with the first three fields. Names are ids in `strings`, and not escaped. */

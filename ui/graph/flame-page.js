@@ -1,0 +1,326 @@
+// Draws the page from `state`. Names only ever become text nodes.
+/* global profile, measures, select, childrenOf, functionRows, neighbours, changeOf, tallyThrough */
+"use strict";
+
+const ROW = 18;
+const NARROWEST_BOX = 2;
+const NARROWEST_LABEL = 24;
+const MOST_ROWS = 500;
+const MOST_LANES = 100;
+const SLICES = 600;
+// A change of this share, or more, has the full colour.
+const GREAT_CHANGE = 0.1;
+
+const byId = id => document.getElementById(id);
+const choices = measures();
+const state = {
+	events: choices[0].events, tab: "upright", range: null, thread: null,
+	// The boxes from the root to the one that fills the width.
+	zoom: [],
+	chosen: null, order: "self", root: null, lanes: [],
+};
+
+function element(tag, properties, ...children) {
+	const made = Object.assign(document.createElement(tag), properties);
+
+	made.append(...children);
+	return made;
+}
+
+const percent = share => `${(100 * share || 0).toFixed(2)}%`;
+const shareOf = tally => percent(tally.period / state.root.period);
+const seconds = time => `${((time - profile.start) / 1e6).toFixed(3)} s`;
+const matches = text => text.toLowerCase().includes(byId("search").value.toLowerCase());
+
+function amountOf({ period }) {
+	if (!state.events[0].isTime)
+		return `${Math.round(period).toLocaleString("en")} events`;
+	return period < 1e9 ? `${(period / 1e6).toFixed(2)} ms` : `${(period / 1e9).toFixed(2)} s`;
+}
+
+function changeText(tally) {
+	const change = changeOf(tally, state.root);
+
+	return change ? (change > 0 ? "+" : "") + percent(change) : "noise";
+}
+
+function describe(box) {
+	const { name, object, kind } = profile.functions[box.id];
+	const was = profile.hasBaseline
+		? `, was ${percent(box.oldPeriod / state.root.oldPeriod)}: ${changeText(box)}` : "";
+
+	return `${name} (${amountOf(box)}, ${shareOf(box)}${was}) ${kind}${object && ` in ${object}`}`;
+}
+
+function colorOf(box) {
+	const { name, kind } = profile.functions[box.id];
+	const mix = (color, strength) => `color-mix(in srgb, var(--${color}) ${100 * strength}%, var(--paper))`;
+
+	if (byId("search").value && matches(name))
+		return "var(--match)";
+	if (!profile.hasBaseline)
+		return mix(kind, 1 - 0.08 * (box.id % 4));
+
+	const change = changeOf(box, state.root);
+	const strength = 0.4 + 0.6 * Math.min(Math.abs(change) / GREAT_CHANGE, 1);
+
+	return change ? mix(change > 0 ? "grew" : "shrank", strength) : "var(--same)";
+}
+
+function drawFlame(inverted) {
+	const flame = element("div", { className: `flame ${state.tab}` });
+	const pixels = byId("view").clientWidth;
+	const pending = [{ box: state.zoom[0], caller: null, depth: 0, start: 0, width: 1 }];
+	const trailOf = place => place ? [...trailOf(place.caller), place.box] : [];
+	let rows = 0;
+
+	while (pending.length) {
+		const place = pending.pop();
+		const { box, depth, width } = place;
+		const shown = element("div", {
+			className: "box",
+			onclick: () => update({ zoom: trailOf(place) }),
+			onmouseenter: () => byId("details").textContent = shown.title = describe(box),
+		}, width * pixels < NARROWEST_LABEL ? "" : profile.functions[box.id].name);
+		const focus = state.zoom[depth + 1];
+		let start = place.start;
+
+		shown.style.cssText = `left: ${100 * start}%; width: ${100 * width}%;` +
+			`${inverted ? "top" : "bottom"}: ${depth * ROW}px; background: ${colorOf(box)}`;
+		flame.append(shown);
+		rows = Math.max(rows, depth + 1);
+		for (const child of focus ? [focus] : childrenOf(box, depth, inverted)) {
+			const part = focus ? 1 : width * child.period / box.period || 0;
+
+			if (part * pixels >= NARROWEST_BOX)
+				pending.push({ box: child, caller: place, depth: depth + 1, start, width: part });
+			start += part;
+		}
+	}
+	flame.style.height = `${rows * ROW}px`;
+	return [flame];
+}
+
+// Makes an element work by mouse and by keyboard.
+function action(act) {
+	return { tabIndex: 0, onclick: act, onkeydown: event => event.key === "Enter" && act() };
+}
+
+// A column is [heading, class, its text for a row, the order that it sorts by]. A row has an id.
+function drawTable(columns, rows) {
+	const heading = ([name, className, , order]) => element("th",
+		{ className, ...order && action(() => update({ order })) },
+		order === state.order ? `${name} \u25be` : name);
+	const line = row => element("tr", {
+		className: row.id === state.chosen ? "chosen" : "",
+		...action(() => update({ tab: "functions", chosen: row.id })),
+	}, ...columns.map(([, className, text]) => element("td", { className, title: text(row) }, text(row))));
+	const more = rows.length > MOST_ROWS ? `${rows.length - MOST_ROWS} more; search to find them.` : "";
+
+	return element("div", {},
+		element("table", {}, element("tr", {}, ...columns.map(heading)), ...rows.slice(0, MOST_ROWS).map(line)),
+		more);
+}
+
+const nameColumn = heading => [heading, "", row => profile.functions[row.id].name];
+
+function drawFunctions() {
+	const rows = functionRows(state.root).filter(row => matches(profile.functions[row.id].name))
+		.sort((a, b) => b[state.order].period - a[state.order].period);
+	const columns = [
+		["Self", "figure", row => shareOf(row.self), "self"],
+		["Total", "figure", row => shareOf(row.total), "total"],
+		...profile.hasBaseline ? [["Change", "figure", row => changeText(row[state.order])]] : [],
+		nameColumn("Function"),
+		["Object", "", row => profile.functions[row.id].object],
+		["Kind", "figure", row => profile.functions[row.id].kind],
+	];
+	const id = state.chosen === null && rows.length ? rows[0].id : state.chosen;
+	const beside = (heading, side) =>
+		drawTable([["Share", "figure", shareOf], nameColumn(heading)], neighbours(state.root, id, side));
+
+	return [
+		element("div", { className: "pane" }, drawTable(columns, rows)),
+		id === null ? "" : element("div", { className: "pane" },
+			element("h2", {}, profile.functions[id].name), beside("Callers", -1), beside("Callees", 1)),
+	];
+}
+
+function drawLines() {
+	const whole = select(state.events, null, null).period;
+	const lines = state.events.flatMap(event => event.lines).sort((a, b) => b.period - a.period);
+	const columns = [
+		["Self", "figure", line => percent(line.period / whole)],
+		nameColumn("Function"),
+		["Line", "", line => `${line.file.split("/").pop()}:${line.number}`],
+		["Source", "code", line => line.text.trim()],
+	];
+	const found = lines.filter(line => matches(`${profile.functions[line.id].name} ${line.file}`));
+
+	return [element("div", { className: "pane" }, lines.length
+		? drawTable(columns, found) : "No sample has a source line. Build with -g to get them.")];
+}
+
+const sliceOf = time => SLICES * (time - profile.start) / (profile.end - profile.start + 1);
+
+// For each thread and event, the period in each slice of time. The busiest come first.
+function measureLanes() {
+	const lanes = new Map();
+
+	state.events.forEach((event, layer) => {
+		for (const { start, end, thread, period } of event.moments) {
+			if (!lanes.has(thread))
+				lanes.set(thread, { thread, period: 0, layers: state.events.map(() => new Float64Array(SLICES)) });
+
+			const lane = lanes.get(thread);
+			const [from, to] = [sliceOf(start), sliceOf(end)];
+
+			lane.period += period;
+			for (let slice = Math.floor(from); slice <= to; slice++)
+				lane.layers[layer][slice] += from === to
+					? period : period * (Math.min(to, slice + 1) - Math.max(from, slice)) / (to - from);
+		}
+	});
+	return [...lanes.values()].sort((a, b) => b.period - a.period);
+}
+
+function paintLanes(range) {
+	const style = getComputedStyle(document.documentElement);
+	const lanes = state.lanes.slice(0, MOST_LANES);
+	const peaks = state.events.map((_, layer) => Math.max(...lanes.map(lane => Math.max(...lane.layers[layer]))));
+
+	for (const { canvas, layers, thread } of lanes) {
+		const pen = canvas.getContext("2d");
+
+		canvas.parentNode.classList.toggle("aside", state.thread !== null && state.thread !== thread);
+		pen.clearRect(0, 0, SLICES, ROW);
+		for (let layer = layers.length - 1; layer >= 0; layer--) {
+			pen.fillStyle = style.getPropertyValue(state.events[layer].isOffCpu ? "--kernel" : "--user");
+			layers[layer].forEach((period, slice) => pen.fillRect(slice, ROW, 1, -ROW * period / peaks[layer]));
+		}
+		pen.fillStyle = `${style.getPropertyValue("--accent").trim()}55`;
+		if (range)
+			pen.fillRect(sliceOf(range.start), 0, sliceOf(range.end) - sliceOf(range.start), ROW);
+	}
+}
+
+// A click with no drag selects everything again.
+function dragRange(press) {
+	const { left, width } = press.target.getBoundingClientRect();
+	const timeAt = ({ clientX }) =>
+		profile.start + (profile.end - profile.start) * Math.min(Math.max((clientX - left) / width, 0), 1);
+	const rangeTo = event => Math.abs(event.clientX - press.clientX) < 3 ? null
+		: { start: Math.min(timeAt(press), timeAt(event)), end: Math.max(timeAt(press), timeAt(event)) };
+
+	window.onpointermove = event => paintLanes(rangeTo(event));
+	window.onpointerup = event => {
+		window.onpointermove = window.onpointerup = null;
+		reselect({ range: rangeTo(event) });
+	};
+}
+
+function drawTimeline() {
+	state.lanes = measureLanes();
+	byId("timeline").replaceChildren(...state.lanes.slice(0, MOST_LANES).map(lane => {
+		const { name, tid } = profile.threads[lane.thread];
+		const toggle = () => reselect({ thread: state.thread === lane.thread ? null : lane.thread });
+
+		lane.canvas = element("canvas", { width: SLICES, height: ROW, onpointerdown: dragRange });
+		return element("div", { className: "lane" }, element("span", action(toggle), `${name} ${tid}`), lane.canvas);
+	}));
+}
+
+function summary() {
+	const { root, range, thread } = state;
+	const found = profile.functions.map(({ name }) => matches(name));
+	const parts = [amountOf(root)];
+
+	if (range)
+		parts.push(`from ${seconds(range.start)} to ${seconds(range.end)}`);
+	if (thread !== null)
+		parts.push(`in thread ${profile.threads[thread].tid}`);
+	if (byId("search").value)
+		parts.push(`\u2014 ${shareOf(tallyThrough(root, found))} match`);
+	return parts.join(" ");
+}
+
+// What the figures on show leave out.
+function notes() {
+	const isPart = !state.root.isWhole;
+
+	return [
+		profile.prunedBelow && `Calls below ${+(100 * profile.prunedBelow).toPrecision(2)}% are pruned to ` +
+			"[rare calls]. Self figures lose nothing; callers, callees, matches and a selection's totals may be low.",
+		isPart && state.events.some(event => event.isThinned) &&
+			"A selection is estimated from an even choice of the samples.",
+		isPart && profile.hasBaseline && "The selection is compared with the whole baseline.",
+		isPart && state.tab === "lines" && "Lines are of the whole recording, not of the selection.",
+		state.lanes.length > MOST_LANES && `Only the ${MOST_LANES} busiest threads have a lane.`,
+	].filter(Boolean).join(" ");
+}
+
+const views = {
+	upright: () => drawFlame(false),
+	inverted: () => drawFlame(true),
+	functions: drawFunctions,
+	lines: drawLines,
+};
+
+function update(changes) {
+	const view = byId("view");
+	const scrolled = view.querySelector(".pane");
+	const top = scrolled && (changes.tab || state.tab) === state.tab ? scrolled.scrollTop : 0;
+
+	Object.assign(state, changes);
+	for (const tab of byId("tabs").children)
+		tab.setAttribute("aria-pressed", tab.value === state.tab);
+	byId("summary").textContent = summary();
+	byId("notes").textContent = notes();
+	byId("reset").disabled = state.root.isWhole && state.zoom.length === 1;
+	view.replaceChildren(...views[state.tab]());
+	view.scrollTop = state.tab === "upright" ? view.scrollHeight : 0;
+	view.firstChild.scrollTop = top;
+}
+
+// A copy of the root, since a box keeps its children.
+const unzoomed = () => [{ ...state.root }];
+
+function reselect(changes) {
+	Object.assign(state, changes);
+	state.root = select(state.events, state.range, state.thread);
+	paintLanes(state.range);
+	update({ zoom: unzoomed() });
+}
+
+function reset() {
+	byId("search").value = "";
+	reselect({ range: null, thread: null });
+}
+
+function chooseMeasure() {
+	state.events = choices[byId("measure").selectedIndex].events;
+	drawTimeline();
+	reselect({ thread: null });
+}
+
+const kinds = profile.hasBaseline
+	? ["grew", "shrank", "same"] : ["user", "inlined", "kernel", "jit", "cut"];
+
+byId("heading").textContent = document.title;
+byId("legend").append(...kinds.map(kind => element("span", { style: `background: var(--${kind})` }, kind)));
+byId("measure").append(...choices.map(({ name }) => element("option", {}, name)));
+byId("measure").onchange = chooseMeasure;
+byId("search").oninput = window.onresize = () => update({});
+byId("reset").onclick = reset;
+for (const tab of byId("tabs").children)
+	tab.onclick = () => update({ tab: tab.value, zoom: unzoomed() });
+matchMedia("(prefers-color-scheme: dark)").onchange = () => paintLanes(state.range);
+window.onkeydown = event => {
+	if (event.key === "Escape") {
+		reset();
+	} else if (event.key === "/" && event.target !== byId("search")) {
+		event.preventDefault();
+		byId("search").focus();
+	}
+};
+chooseMeasure();
