@@ -20,7 +20,7 @@ const char *target_cgroup(const struct target *target, const struct event *event
 {
 	size_t index = target->cgroups.count == 1 ? 0 : event->index;
 
-	if (event_is_dummy(event) || index >= target->cgroups.count)
+	if ((event_is_dummy(event) && !event->tool) || index >= target->cgroups.count)
 		return NULL;
 	return *target->cgroups.items[index] ? target->cgroups.items[index] : NULL;
 }

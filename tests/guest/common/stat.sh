@@ -72,5 +72,6 @@ test_each_cgroup_that_matches_has_its_own_counts_and_metrics() {
 	perf stat -x, -o counts --for-each-cgroup 'each-.' "${WRITES[@]}" -M CPUs_utilized ./wake-writers
 	assert_equal "$(grep sys_enter_write counts | cut -d, -f1,4 | xargs)" '30,each-a 12,each-b'
 	assert_equal "$(field 4 CPUs_utilized counts | xargs)" 'each-a each-b'
+	assert_equal "$(field 4 duration_time counts | xargs)" 'each-a each-b'
 	assert_refused "no cgroup .* matches 'each'" stat --for-each-cgroup each true
 }
