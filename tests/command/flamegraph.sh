@@ -60,6 +60,10 @@ test_a_diff_colours_what_changed_and_greys_the_rest() {
 	assert_matches out.svg '>light \(600 samples, 66.67%, was 33.33%\).*class="grew"'
 	assert_matches out.svg '>heavy \(300 samples, 33.33%, was 66.67%\).*class="shrank"'
 	assert_matches out.svg '>main \(900 samples.*within noise.*class="same"'
+	perf flamegraph --diff old.data -S touch
+	in_browser flamegraph.html 'all("[value=functions]")[0].click(); all("th")[1].click(); sayRows();'
+	assert_matches said '^0.00%,66.67%,\+33.33%,light,'
+	assert_matches said '^0.00%,100.00%,noise,main,'
 }
 
 test_hostile_names_stay_text_in_the_picture() {

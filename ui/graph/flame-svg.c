@@ -18,11 +18,12 @@ static void draw_head(struct output *out, const struct flame_profile *profile, u
 {
 	output_printf(out,
 		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		      "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %u\">\n"
+		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
+		      "viewBox=\"0 0 %d %u\">\n"
 		      "<style><![CDATA[\n%s%s]]></style>\n"
 		      "<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
 		      "<text id=\"heading\" x=\"%d\" y=\"22\">",
-		      WIDTH, height, flame_colors_css, flame_svg_css, MARGIN);
+		      WIDTH, height, WIDTH, height, flame_colors_css, flame_svg_css, MARGIN);
 	escape_xml(out, profile->title);
 	output_string(out, ": ");
 	escape_xml(out, flame_string(profile, profile->events.items[0].name));
