@@ -28,8 +28,7 @@ static void extend_run(struct contention *contention, const struct sample_id *id
 {
 	struct thread_run *run = run_of(contention, id->tid);
 
-	if (run->cpu != id->cpu ||
-	    id->time - run->last > contention->period + jitter(contention))
+	if (run->cpu != id->cpu || id->time - run->last > contention->period + jitter(contention))
 		*run = (struct thread_run){ .cpu = id->cpu, .first = id->time };
 	run->last = id->time;
 }
@@ -65,16 +64,19 @@ static void note_touch(struct tenancy *tenancy, const struct sample *sample, boo
 	tenancy->was_watched |= is_watched(sample);
 }
 
-static void renew_tenancy(struct contention *contention, struct line_history *line, const struct sample *sample, bool writes)
+static void renew_tenancy(struct contention *contention, struct line_history *line,
+			  const struct sample *sample, bool writes)
 {
 	const struct sample_id *id = &sample->id;
 	struct tenancy *tenancy = is_watched(sample) ? &line->watched : &line->timed;
-	u64 term = is_watched(sample) ? WATCHED_RETURN_NS : RETURN_PERIODS * contention->period + jitter(contention);
+	u64 term = is_watched(sample) ? WATCHED_RETURN_NS
+				      : RETURN_PERIODS * contention->period + jitter(contention);
 
 	if (tenancy->since && id->time - tenancy->since <= term) {
 		if (id->tid != tenancy->tid)
 			return;
-		if (tenancy->was_visited && tenancy->was_written && (is_watched(sample) || run_of(contention, id->tid)->first <= tenancy->since)) {
+		if (tenancy->was_visited && tenancy->was_written &&
+		    (is_watched(sample) || run_of(contention, id->tid)->first <= tenancy->since)) {
 			line->bounces++;
 			line->bounced_while_watched |= tenancy->was_watched;
 		}
@@ -83,7 +85,8 @@ static void renew_tenancy(struct contention *contention, struct line_history *li
 	note_touch(tenancy, sample, writes);
 }
 
-static void see_access(void *state, const struct resolved_sample *resolved, struct access_key *access)
+static void see_access(void *state, const struct resolved_sample *resolved,
+		       struct access_key *access)
 {
 	struct contention *contention = state;
 	const struct sample *sample = resolved->sample;
@@ -98,7 +101,8 @@ static void see_access(void *state, const struct resolved_sample *resolved, stru
 	renew_tenancy(contention, line, sample, access->writes);
 }
 
-const struct line_history *contention_of_line(const struct contention *contention, const struct cache_line *line)
+const struct line_history *contention_of_line(const struct contention *contention,
+					      const struct cache_line *line)
 {
 	return &contention->lines.items[line->accesses->key.line];
 }

@@ -58,5 +58,5 @@ struct contention {
 /* A line's cost is then the nanoseconds of its timer samples. */
 struct sharing_method sharing_method_timing(struct contention *contention);
 const struct line_history *contention_of_line(const struct contention *contention,
-					 const struct cache_line *line);
+					      const struct cache_line *line);
 void contention_release(struct contention *contention);

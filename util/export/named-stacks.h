@@ -40,7 +40,7 @@ struct named_stacks {
 	source_frames scratch;
 };
 
-u32 named_stack_of(struct named_stacks *named, stack_id stack);
+u32 named_stack_of(struct named_stacks *named, stack_id id);
 /* How many steps a frame has, and then those, innermost first. Valid until the next call. */
 const u32 *named_steps_of(struct named_stacks *named, frame_id frame);
 void named_stacks_release(struct named_stacks *named);
