@@ -145,6 +145,8 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 
 		OPTION_HEADING("Output"),
 		OPTION_STRING('o', "output", &options->path, "file", "where to write; - is stdout"),
+		OPTION_FLAG(0, "timestamp-filename", &options->dated_path,
+			    "add the date and time to its name"),
 		OPTION_CUSTOM('z', "compression-level", &options->compression_level, "level",
 			      ARGUMENT_ATTACHED, parse_compression, "compress with zstd"),
 		OPTION_CALLBACK(0, "max-size", &options->size_limit, "size", parse_size_limit,
@@ -162,6 +164,7 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 			    "write each sample at once"),
 		OPTION_INT('r', "realtime", &options->sampler.priority, "priority",
 			   "empty the buffers at this SCHED_FIFO priority"),
+		OPTION_FLAG(0, "dry-run", &options->dry_run, "only check the command line"),
 		OPTION_QUIET("say only what goes wrong"),
 		OPTION_VERBOSE,
 
@@ -245,6 +248,8 @@ static struct error *run(struct invocation *call)
 	TRY(parse_options(&options, &call->arguments, NULL));
 	options.sampler.course.workload = call->arguments.words;
 	TRY(refuse_old_syntax(&options));
+	if (options.dry_run)
+		return NULL;
 	TRY(bpf_events_load(&options.sampler.bpf, &options.sampler.events, &options.hooks));
 
 	struct error *error = recorder_run(&options, &outcome);

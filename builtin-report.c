@@ -3,6 +3,7 @@
 #include "ui/stdio/header.h"
 #include "ui/stdio/record-counts.h"
 #include "ui/stdio/report.h"
+#include "ui/stdio/tasks.h"
 #include "ui/tui/browser.h"
 #include "util/event/siblings.h"
 
@@ -17,6 +18,8 @@ struct settings {
 	bool header_only;
 	bool extended_header;
 	bool stats;
+	bool tasks;
+	bool mappings;
 	bool dump;
 	bool stdio;
 	bool tui;
@@ -116,6 +119,7 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 
 		OPTION_HEADING("Filters"),
 		FILTER_OPTIONS(filter),
+		SWITCH_OPTIONS(filter),
 		OPTION_STRING(0, "symbol-filter", &report->symbol_substring, "text",
 			      "only functions whose name holds this"),
 		OPTION_IDS(0, "parallelism", &filter->parallelism, "n,...",
@@ -155,6 +159,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_FLAG('I', "show-info", &settings->extended_header,
 			    "show the header with CPU topology, caches and NUMA nodes"),
 		OPTION_FLAG(0, "stats", &settings->stats, "count the records of each type"),
+		OPTION_FLAG(0, "tasks", &settings->tasks, "list the tasks, each under its parent"),
+		OPTION_FLAG(0, "mmaps", &settings->mappings, "the same, with their mappings"),
 		OPTION_FLAG('D', "dump-raw-trace", &settings->dump, "show every record as stored"),
 	};
 	const struct option_table *table =
@@ -252,6 +258,24 @@ static struct error *show_records(struct invocation *call, const struct settings
 	return error;
 }
 
+static struct error *take_task_record(void *tree, const struct record *record)
+{
+	task_tree_take(tree, record);
+	return NULL;
+}
+
+static struct error *show_tasks(struct invocation *call, const struct settings *settings,
+				struct session *session)
+{
+	AUTO(task_tree_release) struct task_tree tree = { 0 };
+	struct consumer consumer = { .take_record = take_task_record, .state = &tree };
+	struct error *error = session_run(session, &consumer);
+
+	start_output(call, settings, session);
+	tasks_print(call->out, &tree, settings->mappings);
+	return error;
+}
+
 static struct error *show_report(struct invocation *call, struct settings *settings,
 				 struct session *session)
 {
@@ -315,6 +339,8 @@ static struct error *run(struct invocation *call)
 		start_output(call, &settings, session);
 		return reader_check(session->reader);
 	}
+	if (settings.tasks || settings.mappings)
+		return show_tasks(call, &settings, session);
 	if (settings.stats || settings.dump)
 		return show_records(call, &settings, session);
 	if (settings.merge_cores)

@@ -75,6 +75,7 @@ static struct error *parse_options(struct settings *settings, struct arguments *
 		OPTION_LIST(0, "dsos", &filter->objects, "names", "those in these binaries"),
 		OPTION_STRING(0, "time", &filter->time, "ranges",
 			      "those within START,STOP seconds, or a share such as 10%/2"),
+		SWITCH_OPTIONS(filter),
 
 		OPTION_HEADING("More to print"),
 		OPTION_FLAG(0, "header", &settings->header, "first describe the recording"),

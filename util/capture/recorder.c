@@ -1,5 +1,7 @@
 #include "util/capture/recorder.h"
 
+#include <time.h>
+
 #include "util/base/message.h"
 #include "util/capture/binaries.h"
 #include "util/capture/first-counts.h"
@@ -297,6 +299,28 @@ static struct error *measure(struct recorder *recorder)
 	return error;
 }
 
+static struct error *open_destination(struct recorder *recorder)
+{
+	const char *path = recorder->options->path;
+	struct timespec now;
+	struct tm local;
+	char date[32];
+
+	if (!recorder->options->dated_path)
+		return destination_open(&recorder->destination, path);
+	if (destination_is_stdout(path))
+		return error_usage(
+			"--timestamp-filename needs a file, not stdout; name one with -o");
+	clock_gettime(CLOCK_REALTIME, &now);
+	strftime(date, sizeof(date), "%Y%m%d%H%M%S", localtime_r(&now.tv_sec, &local));
+
+	long hundredths = now.tv_nsec / 10000000;
+	AUTO_FREE char *dated =
+		xasprintf("%s.%s%02ld", path ? path : "perf.data", date, hundredths);
+
+	return destination_open(&recorder->destination, dated);
+}
+
 struct error *recorder_run(struct recorder_options *options, struct recorder_outcome *outcome)
 {
 	AUTO(recorder_release)
@@ -309,7 +333,7 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 
 	options->sampler.course.stdout_is_taken = destination_is_stdout(options->path);
 	TRY(sampler_prepare(&recorder.sampler));
-	TRY(destination_open(&recorder.destination, options->path));
+	TRY(open_destination(&recorder));
 	TRY(open_events(&recorder));
 	TRY(write_beginning(&recorder));
 	run_hooks(&recorder, HOOK_RECORD_START, recorder.destination.path);

@@ -8,6 +8,10 @@ struct recorder_options {
 	struct sampler_options sampler;
 	/* As destination_open() takes it. */
 	const char *path;
+	/* Adds the local time to the path. */
+	bool dated_path;
+	/* Stops once the options are known to be sound. */
+	bool dry_run;
 	/* Each of these two may be 0, for none. */
 	int compression_level;
 	u64 size_limit;

@@ -40,6 +40,22 @@ static struct error *check_filter(const struct sample_filter *filter,
 	return NULL;
 }
 
+static struct error *find_switch(const struct event_list *events, const char *name,
+				 const struct event **result)
+{
+	if (!name)
+		return NULL;
+	vector_for_each (event, events) {
+		if (!strcmp((*event)->name, name)) {
+			*result = *event;
+			return NULL;
+		}
+	}
+	return error_new("cannot switch at '%s': no such event was recorded; 'perf evlist' names "
+			 "those that were",
+			 name);
+}
+
 static const char *name_kernel_address(void *machine, u64 address, u64 *start)
 {
 	frame_id id = machine_frame(machine, NULL, PERF_RECORD_MISC_KERNEL, address);
@@ -60,6 +76,9 @@ struct error *session_over(struct reader *reader, const struct symbol_options *s
 
 	session->reader = reader;
 	TRY(check_filter(filter, reader_events(reader)));
+	TRY(find_switch(reader_events(reader), filter->switch_on, &session->switch_on));
+	TRY(find_switch(reader_events(reader), filter->switch_off, &session->switch_off));
+	session->switched_off = session->switch_on != NULL;
 	TRY(machine_new(symbols, features, &session->machine));
 	if (features->tracing_data)
 		tracing_data_set_kernel_namer(features->tracing_data, name_kernel_address,
@@ -95,10 +114,19 @@ void session_free(struct session *session)
 	free(session);
 }
 
+static bool passes_switches(struct session *session, const struct event *event)
+{
+	if (likely(event != (session->switched_off ? session->switch_on : session->switch_off)))
+		return !session->switched_off;
+	session->switched_off = !session->switched_off;
+	return session->selection.filter->shows_switches;
+}
+
 static struct error *deliver(struct session *session, const struct consumer *consumer,
 			     const struct record *record, const struct sample *sample)
 {
-	if (!selection_has_moment(&session->selection, &sample->id))
+	if (!passes_switches(session, sample->event) ||
+	    !selection_has_moment(&session->selection, &sample->id))
 		return NULL;
 
 	struct thread *thread = machine_thread(session->machine, sample->id.pid, sample->id.tid);

@@ -33,6 +33,13 @@ void session_options_release(struct session_options *options);
 		OPTION_IDS('C', "cpu", &(filter)->cpus, "cpu,...", "only these CPUs"),         \
 		OPTION_STRING(0, "time", &(filter)->time, "start,stop",                        \
 			      "only this stretch, in seconds or as 10%/2 or 0%-10%")
+#define SWITCH_OPTIONS(filter)                                                  \
+	OPTION_STRING(0, "switch-on", &(filter)->switch_on, "event",            \
+		      "only what follows a sample of this event"),              \
+		OPTION_STRING(0, "switch-off", &(filter)->switch_off, "event",  \
+			      "nothing that follows a sample of this one"),     \
+		OPTION_FLAG(0, "show-on-off-events", &(filter)->shows_switches, \
+			    "keep those two events' own samples")
 #define SYMBOL_OPTIONS(symbols)                                                                    \
 	OPTION_STRING('k', "vmlinux", &(symbols)->vmlinux, "file", "the recorded kernel's image"), \
 		OPTION_STRING(0, "kallsyms", &(symbols)->kallsyms, "file",                         \
@@ -85,6 +92,10 @@ struct session {
 	u64 samples;
 	u64 lost_samples;
 
+	/* The filter's two events, or NULL, and whether samples are being passed over. */
+	const struct event *switch_on;
+	const struct event *switch_off;
+	bool switched_off;
 	/* A recorder may report one loss twice: as it happens, and in its closing totals. */
 	u64 lost_in_rings;
 	u64 lost_by_events;
