@@ -26,7 +26,7 @@ start_spin() {
 # 600 page faults in touch() under heavy(), and 300 under light().
 record_callers() {
 	need_perf_events
-	build_workload two-callers
+	build_workload two-callers -O0
 	perf record -q -e page-faults:u -c 1 "$@" ./two-callers
 }
 
@@ -154,7 +154,7 @@ test_cpython_records_injects_and_prints_in_silence() {
 }
 
 test_stack_collapsers_find_only_headers_frames_and_single_blank_lines() {
-	record_callers --call-graph dwarf
+	record_callers -g
 	for options in '' '-F +pid' '--header -F comm,pid,tid,time,event,ip,sym,dso'; do
 		# shellcheck disable=SC2086
 		perf script $options | sed -E '/^#/d
@@ -166,7 +166,7 @@ test_stack_collapsers_find_only_headers_frames_and_single_blank_lines() {
 
 test_gprof2dot_draws_the_callers() {
 	need_program gprof2dot
-	record_callers --call-graph dwarf
+	record_callers -g
 	perf script | c++filt | gprof2dot -f perf >graph
 	assert_matches graph '"heavy[^"]*" -> "touch[^"]*"'
 }
@@ -225,7 +225,7 @@ test_what_needs_hardware_works_or_says_so() {
 }
 
 test_everyday_reports() {
-	record_callers --call-graph dwarf
+	record_callers -g
 	while IFS='|' read -r -u 3 options expected; do
 		# shellcheck disable=SC2086
 		perf report $options >table
