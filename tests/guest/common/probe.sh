@@ -40,6 +40,14 @@ test_probes_in_the_kernel_count_known_calls() {
 	assert_empty /sys/kernel/tracing/kprobe_events
 }
 
+test_a_probe_in_a_module_fires_there() {
+	remove_probes_at_exit
+	perf probe -q -m 9p v9fs_file_open
+	perf record -q -e probe:v9fs_file_open cat "$ROOT/Makefile" >/dev/null
+	perf script -F ip,sym,dso >events
+	assert_matches events ' v9fs_file_open \(.*9p'
+}
+
 test_a_probe_that_the_kernel_refuses_leaves_none_behind() {
 	build_workload probed
 	remove_probes_at_exit
