@@ -67,6 +67,16 @@ char *cpuid_read(int cpu)
 		       ?: read_cpuinfo();
 }
 
+bool cpuid_is_pattern(const char *pattern)
+{
+	regex_t compiled;
+
+	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB))
+		return false;
+	regfree(&compiled);
+	return true;
+}
+
 bool cpuid_matches(const char *pattern, const char *cpuid)
 {
 	u64 least, midr;

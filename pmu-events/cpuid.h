@@ -16,3 +16,5 @@ char *cpuid_read(int cpu);
  * MIDR, which later revisions of the same part match too.
  */
 bool cpuid_matches(const char *pattern, const char *cpuid);
+/* A pattern that is malformed matches nothing. */
+bool cpuid_is_pattern(const char *pattern);

@@ -114,6 +114,9 @@ static void follow_rows(struct search *search, struct table_map *map, const char
 		if (!*row[COLUMN_PATH] || !*row[COLUMN_TYPE]) {
 			error = error_new("expected CPUID,version,path,type");
 			complaints = search->problems;
+		} else if (!cpuid_is_pattern(row[COLUMN_CPUID])) {
+			error = error_new("'%s' is not a regular expression", row[COLUMN_CPUID]);
+			complaints = search->problems;
 		} else if (cpuid_matches(row[COLUMN_CPUID], search->cpuid)) {
 			error = text_ends_with(row[COLUMN_PATH], ".json")
 					? follow_intel_row(map, folder, row)

@@ -10,7 +10,8 @@ struct reader {
 	struct vendor_tables *tables;
 	struct string_list *problems;
 	VECTOR(struct table_file) standards;
-	/* What the entries of the file at hand have in common. Either may be NULL. */
+	/* What the entries of the file at hand have in common. Only the path is never NULL. */
+	const char *path;
 	const char *topic;
 	const char *pmu;
 };
@@ -92,6 +93,7 @@ static struct error *add_metric(const struct reader *reader, const struct table_
 		.threshold = keep_field(reader, entry, "MetricThreshold"),
 		.ungrouped_in = keep_field(reader, entry, "MetricgroupNoGroup"),
 		.pmu = table_entry_pmu(entry, &reader->tables->strings) ?: reader->pmu,
+		.path = reader->path,
 	};
 
 	if (!metric.expression)
@@ -179,6 +181,7 @@ void vendor_tables_read(struct vendor_tables *tables, const char *cpuid,
 	vector_for_each (source, &map.sources) {
 		reader.topic = map.names_topics ? topic_of_file(tables, source->path) : NULL;
 		reader.pmu = source->pmu;
+		reader.path = keep(&reader, source->path);
 		complain(&reader, add_file(&reader, source->path));
 	}
 	vector_for_each (file, &reader.standards)
@@ -192,4 +195,18 @@ void vendor_tables_release(struct vendor_tables *tables)
 	vector_release(&tables->metrics);
 	vector_release(&tables->metric_groups);
 	arena_release(&tables->strings);
+}
+
+/* The file is read again: finding every metric's line beforehand would slow every run. */
+struct error *vendor_metric_blame(const struct vendor_metric *metric, struct error *error)
+{
+	AUTO(table_file_release) struct table_file file = { 0 };
+
+	if (!error || !metric->path)
+		return error;
+
+	struct error *unreadable = table_file_read(&file, metric->path);
+
+	return unreadable ? error_first(error, unreadable)
+			  : table_file_blame(&file, metric->name, error);
 }

@@ -27,6 +27,8 @@ struct vendor_metric {
 	/* As in struct vendor_event. A hybrid CPU has a metric of one name for each kind of core.
 	 */
 	const char *pmu;
+	/* The file that defines it, or NULL if it is built in. */
+	const char *path;
 };
 
 struct vendor_metric_group {
@@ -47,3 +49,6 @@ struct vendor_tables {
 void vendor_tables_read(struct vendor_tables *tables, const char *cpuid,
 			struct string_list *problems);
 void vendor_tables_release(struct vendor_tables *tables);
+/* Puts the file and line that define `metric` before `error`, which may be NULL. */
+struct error *vendor_metric_blame(const struct vendor_metric *metric, struct error *error)
+	MUST_CHECK;

@@ -37,6 +37,14 @@ test_a_group_goes_on_without_a_metric_that_cannot_be_counted() {
 	assert_refused "metric 'absent'.*no_such_event" stat -M absent true
 }
 
+test_a_broken_metric_is_located() {
+	make_table '{"MetricName": "sound", "MetricExpr": "faults"},
+		{"MetricName": "unfinished", "MetricExpr": "1 + ("},
+		{"MetricName": "unscaled", "MetricExpr": "faults", "ScaleUnit": "pages"}'
+	assert_refused "'unfinished': .*made/metrics.json:2: expected" stat -M unfinished true
+	assert_refused "'unscaled': .*made/metrics.json:3: its ScaleUnit" stat -M unscaled true
+}
+
 test_what_cannot_be_shown_is_refused() {
 	export SYSFS_PATH=nowhere
 	assert_refused "unknown metric or group 'ipx'; did you mean 'IPC'" stat -M ipx true

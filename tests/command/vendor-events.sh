@@ -178,11 +178,12 @@ test_what_is_broken_is_located_and_spoils_nothing_else() {
 	export PERF_PMU_EVENTS=tables
 	put tables/one/cache.json $'[\n{"EventName": "FP.LOST"},\n{"EventName" "B"}]'
 	put tables/one/memory.json $'[{"EventName": "FP.GOOD"},\n{"EventName": "FP.BAD", "UMask": "lots"},\n{"ArchStdEvent": "ABSENT"}]'
-	sed -i '1a nonsense' tables/mapfile.csv
+	sed -i -e '1a nonsense' -e '1a Acme-(1,v1,one,core' tables/mapfile.csv
 	run perf list --raw-dump fp.
 	assert_status 0
 	assert_equal "$(xargs <stdout)" 'fp.add fp.good'
 	assert_matches stderr 'tables/mapfile.csv:2: expected'
+	assert_matches stderr 'tables/mapfile.csv:3: .* is not a regular expression'
 	assert_matches stderr 'tables/one/cache.json:3: '
 	assert_matches stderr "tables/one/memory.json:2: FP.BAD: UMask: .*'lots'"
 	assert_matches stderr 'tables/one/memory.json:3: ABSENT: '

@@ -108,8 +108,9 @@ static struct error *add_metric(struct planner *planner, const struct vendor_met
 		if (*planned == source)
 			return NULL;
 	planner->core = core_of(source) ?: planner->chosen_core;
-	TRY(describe(&metric, source));
-	TRY(formula_parse(&metric.formula, source->expression, &names));
+	TRY(vendor_metric_blame(source, describe(&metric, source)));
+	TRY(vendor_metric_blame(source,
+				formula_parse(&metric.formula, source->expression, &names)));
 	TRY(metric_gatherer_add(&planner->gatherer, &metric, planner->core,
 				may_group(planner, source, asked)));
 	vector_push(&planner->planned, source);
