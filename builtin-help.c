@@ -4,6 +4,7 @@
 
 #include "ui/command.h"
 #include "ui/manual.h"
+#include "ui/missing-commands.h"
 #include "util/base/suggest.h"
 
 #define USUAL_WIDTH 80
@@ -59,6 +60,7 @@ static struct error *show_page(struct invocation *call, const char *topic)
 			return NULL;
 		}
 	}
+	TRY(refuse_missing_command(topic));
 	for (const struct manual_page *page = manual_pages; page->name; page++)
 		suggestion_offer(&suggestion, topic_of(page->name));
 	return suggestion_advise(

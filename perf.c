@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ui/command.h"
+#include "ui/missing-commands.h"
 #include "util/base/suggest.h"
 #include "util/symbol/shrinking.h"
 
@@ -42,20 +43,6 @@ static const struct command *const commands[] = {
 	&version_command,
 	NULL,
 	/* clang-format on */
-};
-
-/* Upstream's commands that we lack, and the nearest thing to each. */
-static const struct {
-	const char *name;
-	const char *advice;
-} missing_commands[] = {
-	{ "bench", "time programs of your own with 'perf stat -r' or 'perf stat --compare'" },
-	{ "daemon", "run 'perf record' as a service" },
-	{ "ftrace", "use trace-cmd, or 'perf trace' for system calls and tracepoints" },
-	{ "iostat", "count the uncore_iio events of 'perf list' with 'perf stat -a'" },
-	{ "kallsyms", "search /proc/kallsyms" },
-	{ "kvm", "run perf in the guest, or record the host's 'kvm:*' tracepoints" },
-	{ "kwork", "record the 'irq:*' and 'workqueue:*' tracepoints" },
 };
 
 /* What comes before the command's name. */
@@ -123,11 +110,7 @@ static struct error *find_command(const char *name, const struct command **found
 			return suggestion_advise(&suggestion, NULL);
 		suggestion_offer(&suggestion, (*command)->name);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(missing_commands); i++)
-		if (!strcmp(missing_commands[i].name, name))
-			return error_new(
-				"'%s' is a command of upstream perf that this perf lacks; %s", name,
-				missing_commands[i].advice);
+	TRY(refuse_missing_command(name));
 	return suggestion_advise(&suggestion,
 				 error_new("'%s' is not a perf command (see 'perf --help')", name));
 }

@@ -93,5 +93,6 @@ test_a_self_check_that_gets_a_wrong_answer_fails() {
 test_an_upstream_command_that_is_missing_is_named() {
 	for command in kvm ftrace bench daemon kwork iostat kallsyms; do
 		assert_refused "'$command' is a command of upstream perf that this perf lacks; " "$command"
+		assert_refused "'$command' is a command of upstream perf" help "$command"
 	done
 }
