@@ -174,6 +174,16 @@ static struct error *show_totals(void *context, const struct count_table *table)
 	return output_flush(printer->out);
 }
 
+static struct error *skip_interval(void *context, const struct count_table *table, u64 time)
+{
+	return NULL;
+}
+
+static struct error *skip_totals(void *context, const struct count_table *table)
+{
+	return NULL;
+}
+
 static struct error *compare_commands(struct stat_settings *settings,
 				      struct counting_outcome *outcome)
 {
@@ -195,6 +205,9 @@ static struct error *produce_counts(struct stat_settings *settings,
 				     &consumer);
 	if (settings->compares)
 		return compare_commands(settings, outcome);
+	/* Whoever reads the pipe prints the counts, and most likely on the same terminal. */
+	if (settings->counting.supervisor.stdout_is_taken)
+		consumer = (struct count_consumer){ skip_interval, skip_totals, NULL };
 	return counting_run(&settings->counting, &settings->target, &consumer, outcome);
 }
 

@@ -56,6 +56,11 @@ test_the_table_has_each_run_about_the_mean() {
 	assert_refused 'needs -r' stat --table true
 }
 
+test_runs_equally_far_from_the_mean_have_equal_bars() {
+	perf stat --table -r 2 -n sh -c '[ -e ran ] || sleep 0.1; : >ran' 2>counts
+	assert_equal "$(awk '/\) #/ { print $3 }' counts | uniq -c | awk '{ print $1 }')" 2
+}
+
 test_a_comparison_finds_the_known_difference_in_faults_and_memory() {
 	need_perf_events
 	build_workload faulter
@@ -116,6 +121,12 @@ test_upstream_and_perf_read_each_others_counts() {
 		"$writer" stat record -e faults:u true 2>/dev/null | "$reader" stat -x, report 2>piped
 		assert_matches piped '^[1-9][0-9]+,,(page-)?faults:u'
 	done
+}
+
+test_counts_that_go_down_a_pipe_are_printed_once() {
+	need_perf_events
+	{ perf stat record -e faults:u true | perf stat report -x,; } 2>counts
+	assert_equal "$(grep -c faults:u counts)" 1
 }
 
 test_a_report_refuses_what_its_recording_cannot_answer() {

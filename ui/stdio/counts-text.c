@@ -194,7 +194,8 @@ static void print_runs(struct output *out, const struct count_table *table, int 
 	output_string(out, "          # Table of individual measurements:\n");
 	vector_for_each (time, &table->elapsed_in_each) {
 		double offset = *time - table->elapsed.mean;
-		double bars = 1 + 100 * fabs(offset) / MAX(*time, 1) / PERCENT_PER_BAR;
+		double bars =
+			1 + 100 * fabs(offset) / MAX(table->elapsed.mean, 1) / PERCENT_PER_BAR;
 
 		output_printf(out, " %17.*f (%+.*f) ", decimals, (double)*time / NSEC_PER_SEC,
 			      decimals, offset / NSEC_PER_SEC);
