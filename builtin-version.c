@@ -10,10 +10,10 @@ static const struct feature {
 	bool present;
 } features[] = {
 	{ "dwarf", "HAVE_DWARF_SUPPORT", true },
-	{ "dwarf_getlocations", "HAVE_DWARF_GETLOCATIONS_SUPPORT", false },
-	{ "syscall_table", "HAVE_SYSCALL_TABLE_SUPPORT", false },
+	{ "dwarf_getlocations", "HAVE_DWARF_GETLOCATIONS_SUPPORT", true },
+	{ "syscall_table", "HAVE_SYSCALL_TABLE_SUPPORT", true },
 	{ "libbfd", "HAVE_LIBBFD_SUPPORT", false },
-	{ "debuginfod", "HAVE_DEBUGINFOD_SUPPORT", false },
+	{ "debuginfod", "HAVE_DEBUGINFOD_SUPPORT", true },
 	{ "libelf", "HAVE_LIBELF_SUPPORT", true },
 	{ "libnuma", "HAVE_LIBNUMA_SUPPORT", false },
 	{ "libperl", "HAVE_LIBPERL_SUPPORT", false },
@@ -22,14 +22,14 @@ static const struct feature {
 	{ "libcrypto", "HAVE_LIBCRYPTO_SUPPORT", false },
 	{ "libunwind", "HAVE_LIBUNWIND_SUPPORT", false },
 	{ "libdw-dwarf-unwind", "HAVE_DWARF_SUPPORT", true },
-	{ "libcapstone", "HAVE_LIBCAPSTONE_SUPPORT", false },
+	{ "libcapstone", "HAVE_LIBCAPSTONE_SUPPORT", true },
 	{ "zlib", "HAVE_ZLIB_SUPPORT", true },
 	{ "lzma", "HAVE_LZMA_SUPPORT", false },
 	{ "get_cpuid", "HAVE_AUXTRACE_SUPPORT", false },
-	{ "bpf", "HAVE_LIBBPF_SUPPORT", false },
+	{ "bpf", "HAVE_LIBBPF_SUPPORT", true },
 	{ "aio", "HAVE_AIO_SUPPORT", true },
 	{ "zstd", "HAVE_ZSTD_SUPPORT", true },
-	{ "libpfm4", "HAVE_LIBPFM", false },
+	{ "libpfm4", "HAVE_LIBPFM", true },
 	{ "libtraceevent", "HAVE_LIBTRACEEVENT", true },
 };
 

@@ -23,14 +23,12 @@ test_build_options_are_laid_out_as_upstreams() {
 	assert_same_files expected actual
 }
 
-test_a_library_is_on_exactly_if_it_is_linked() {
-	need_program readelf
-	readelf -d "$PERF" >needed
+test_a_library_is_on_exactly_if_it_is_linked_or_loaded() {
 	perf -vv >options
 	for pair in libelf:elf zlib:z zstd:zstd libtraceevent:traceevent libslang:slang \
-		libcapstone:capstone bpf:bpf libpfm4:pfm libunwind:unwind dwarf:dw; do
+		libcapstone:capstone bpf:bpf libpfm4:pfm libunwind:unwind dwarf:dw debuginfod:debuginfod; do
 		state=OFF
-		if grep -q "\[lib${pair#*:}\.so" needed; then state=on; fi
+		if grep -qaP "\x00lib${pair#*:}\.so" "$PERF"; then state=on; fi
 		assert_matches options "^ *${pair%:*}: \[ $state"
 	done
 }
