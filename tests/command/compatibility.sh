@@ -186,7 +186,8 @@ test_everyday_counting() {
 		assert_matches counts '^ +([0-9,]+|<not counted>) +(page-)?faults'
 		assert_matches counts 'seconds time elapsed'
 	done
-	perf stat -x, -e faults -o rows true
+	perf stat -x, -e r003c,faults -o rows true
+	assert_matches rows '^(<not (supported|counted)>|[0-9]+),,r003c'
 	assert_matches rows '^[0-9]+,,faults'
 }
 
@@ -196,6 +197,16 @@ test_everyday_tracepoints() {
 	assert_matches rows '^7,,syscalls:sys_enter_write,'
 	perf list 'sched:*' >events
 	assert_matches events '^  sched:sched_switch +\[Tracepoint event\]'
+}
+
+test_everyday_filters() {
+	need_tracepoints
+	head -c 700 /dev/zero >input
+	copy=(dd if=input of=/dev/null bs=300 status=none)
+	perf stat -x, -e syscalls:sys_enter_write --filter count==100 -o rows "${copy[@]}"
+	assert_matches rows '^1,,syscalls:sys_enter_write,'
+	perf record -q -e syscalls:sys_enter_write --filter 'count > 200' "${copy[@]}"
+	assert_equal "$(perf script | grep -c sys_enter_write)" 2
 }
 
 test_everyday_recording() {
