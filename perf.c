@@ -104,13 +104,13 @@ static struct error *find_command(const char *name, const struct command **found
 {
 	struct suggestion suggestion = { .typed = name };
 
+	TRY(refuse_missing_command(name));
 	for (const struct command *const *command = commands; *command; command++) {
 		*found = *command;
 		if (!strcmp((*command)->name, name))
 			return suggestion_advise(&suggestion, NULL);
 		suggestion_offer(&suggestion, (*command)->name);
 	}
-	TRY(refuse_missing_command(name));
 	return suggestion_advise(&suggestion,
 				 error_new("'%s' is not a perf command (see 'perf --help')", name));
 }

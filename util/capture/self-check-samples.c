@@ -216,7 +216,9 @@ static __attribute__((noinline)) int compare_and_fault(const void *a, const void
 	struct experiment *experiment = state;
 
 	*(volatile char *)experiment->pages = 1;
-	experiment->callers[0] = (uintptr_t)__builtin_return_address(0);
+	/* Only the first comparison faults. */
+	if (!experiment->callers[0])
+		experiment->callers[0] = (uintptr_t)__builtin_return_address(0);
 	return 0;
 }
 
