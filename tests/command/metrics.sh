@@ -65,7 +65,7 @@ test_threads_have_upstreams_layout() {
 	wait_until grep -q '(sleep) S' /proc/$sleeper/stat
 	for layout in '-x,' -j -I100000; do
 		for tool in perf upstream; do
-			$tool stat $layout --per-thread -p $sleeper -e faults:u true 2>&1 |
+			$tool stat $layout --per-thread -p $sleeper -e faults:u sleep 0.3 2>&1 |
 				sed -E 's/^ +[0-9.]+ //' >$tool.txt
 		done
 		assert_same_files perf.txt upstream.txt

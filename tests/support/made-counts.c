@@ -38,11 +38,12 @@ void made_counts_open(struct made_counts *made)
 
 		open->event = *event;
 		for (s32 cpu = 0; !open->event->tool && cpu < (on_cpus ? MADE_CPUS : 1); cpu++)
-			if (!on_cpus || !open->event->cpus.count || id_set_contains(&open->event->cpus, cpu))
-			vector_push(&open->counters,
-				    (struct counter){ .fd = -1,
-						      .cpu = on_cpus ? cpu : ANY_CPU,
-						      .tid = on_cpus ? ANY_THREAD : TASK });
+			if (!on_cpus || !open->event->cpus.count ||
+			    id_set_contains(&open->event->cpus, cpu))
+				vector_push(&open->counters,
+					    (struct counter){ .fd = -1,
+							      .cpu = on_cpus ? cpu : ANY_CPU,
+							      .tid = on_cpus ? ANY_THREAD : TASK });
 	}
 }
 

@@ -3,6 +3,8 @@
 
 volatile long total;
 
+void spin(const char *text, long rounds);
+
 static __attribute__((noipa)) long triple(long number)
 {
 	return 3 * number;

@@ -19,7 +19,7 @@ struct job {
 LINE struct pair {
 	long left;
 	long right;
-} counters = { 1 };
+} counters = { 1, 0 };
 
 LINE struct slot {
 	int id;
@@ -45,6 +45,10 @@ LINE struct {
 
 /* Most of it lies past the file's last page. */
 LINE long far[1 << 16];
+
+void finish(struct job *job, long value);
+void fill(struct job *job, long index, int value);
+long peek(const long *slot);
 
 /* At -O2, the first instruction of each is its access. */
 __attribute__((noinline)) void finish(struct job *job, long value)

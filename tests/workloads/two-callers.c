@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define REAL_FRAME __attribute__((noinline, used))
+#define REAL_FRAME static __attribute__((noinline, used))
 #define PAGES 1000
 
 static volatile char *next;

@@ -65,7 +65,7 @@ static void run_two(void *(*work)(void *))
 {
 	pthread_t other;
 
-	pthread_create(&other, NULL, work, &other);
+	pthread_create(&other, NULL, work, "the other");
 	work(NULL);
 	pthread_join(other, NULL);
 }

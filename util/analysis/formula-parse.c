@@ -63,7 +63,8 @@ static bool accept(struct parser *parser, const char *token)
 	return true;
 }
 
-static struct error *expected(struct parser *parser, const char *what)
+static __attribute__((returns_nonnull)) struct error *expected(struct parser *parser,
+							       const char *what)
 {
 	if (!peek(parser))
 		return error_new("expected %s at the end", what);

@@ -80,10 +80,16 @@ static bool same_sort(struct event_bundle a, struct event_bundle b)
 	return a.kind == b.kind && !strcmp(a.core, b.core);
 }
 
+/* The ABI leaves no padding in an attribute, and its unused bits are zero. */
+static bool event_attrs_equal(const void *a, const void *b)
+{
+	return !memcmp(a, b, sizeof(struct event_attr));
+}
+
 static struct event *find_twin(const struct event_bundle *bundle, const struct event *event)
 {
 	vector_for_each (other, &bundle->events)
-		if (!memcmp(&(*other)->attr, &event->attr, sizeof(event->attr)) &&
+		if (event_attrs_equal(&(*other)->attr, &event->attr) &&
 		    (*other)->tool == event->tool &&
 		    !strcmp((*other)->pmu ?: "", event->pmu ?: "") &&
 		    (bundle->kind != BUNDLE_LOOSE || !strcasecmp((*other)->name, event->name)))

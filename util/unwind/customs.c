@@ -2,6 +2,8 @@
 
 #include <endian.h>
 
+#include "util/base/hash.h"
+
 /* From the stack pointer to the saved x0 in arm64's signal frame: siginfo, then most of ucontext.
  */
 #define ARM64_SIGNAL_REGISTERS 312
@@ -11,7 +13,7 @@
 #define I386_SAVED_AX 44
 #define I386_SAVED_IP 56
 #define X86_RET 0xc3
-#define LONGEST_LOOK_AHEAD 256
+#define LONGEST_LOOK_AHEAD 4096
 
 /* A step whose base is `words` above a register, with the frame pointer and the return address
  * below it. */
@@ -136,6 +138,21 @@ static const struct frame_rule *read_x86(const struct customs *customs,
 	return cursor_u8(&here) == X86_RET ? &customs->at_entry : &customs->with_frame_record;
 }
 
+/* The distance to the next instruction, in instructions. */
+static s32 arm64_step(u32 instruction, bool takes_branch)
+{
+	bool compares = (instruction & 0xff000010) == 0x54000000 ||
+			(instruction & 0x7e000000) == 0x34000000;
+
+	if ((instruction & 0xfc000000) == 0x14000000) /* b */
+		return (s32)(instruction << 6) >> 6;
+	if (takes_branch && compares) /* b.cond, cbz, cbnz */
+		return (s32)(instruction << 8) >> 13;
+	if (takes_branch && (instruction & 0x7e000000) == 0x36000000) /* tbz, tbnz */
+		return (s32)(instruction << 13) >> 18;
+	return 1;
+}
+
 /* What is still to come on any one path tells whether the frame record has been made. */
 static const struct frame_rule *read_arm64(const struct customs *customs,
 					   const struct code_place *place)
@@ -156,7 +173,6 @@ static const struct frame_rule *read_arm64(const struct customs *customs,
 	for (int count = 0; count < LONGEST_LOOK_AHEAD; count++) {
 		struct cursor code = code_from(place, position);
 		u32 instruction = le32toh(cursor_u32(&code));
-		bool is_jump = (instruction & 0xfc000000) == 0x14000000;
 
 		/* Nothing, or a jump through a register. */
 		if (!instruction || (instruction & 0xfffffc1f) == 0xd61f0000)
@@ -165,8 +181,8 @@ static const struct frame_rule *read_arm64(const struct customs *customs,
 			if ((instruction & signs[i].mask) == signs[i].bits)
 				return signs[i].record_is_made ? &customs->with_frame_record
 							       : &customs->in_leaf;
-		/* A jump's low 26 bits count instructions, with a sign. */
-		position += (is_jump ? (s32)(instruction << 6) >> 6 : 1) * sizeof(instruction);
+		/* One way at every fork could be a loop that never ends, so the choice varies. */
+		position += arm64_step(instruction, hash_mix(0, count) & 1) * sizeof(instruction);
 	}
 	return NULL;
 }

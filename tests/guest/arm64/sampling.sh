@@ -8,13 +8,13 @@ assert_split_75_25() {
 
 test_default_event_is_cycles_and_finds_the_split() {
 	build_workload loops
-	run perf record -g ./loops 100
+	run perf record ./loops 100
 	assert_status 0
 	assert_lacks stderr cpu-clock
-	perf report --stdio --no-children -g none >ours
+	perf report --stdio >ours
 	assert_matches ours "event 'cycles"
 	assert_split_75_25 ours
-	upstream report --stdio --no-children -g none >theirs
+	upstream report --stdio >theirs
 	assert_equal "$(share three_quarters ours)" "$(share three_quarters theirs)"
 }
 

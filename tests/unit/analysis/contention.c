@@ -25,10 +25,17 @@ struct life {
 static void add_period(struct recording *recording, const struct life *life, s32 thread, u64 period)
 {
 	char letter = life->periods[period];
-	u64 operation = letter == '.' ? PERF_MEM_OP_EXEC : letter == 'r' ? PERF_MEM_OP_LOAD : PERF_MEM_OP_STORE;
+	u64 operation = letter == '.'	? PERF_MEM_OP_EXEC
+			: letter == 'r' ? PERF_MEM_OP_LOAD
+					: PERF_MEM_OP_STORE;
 
 	if (!isspace(letter))
-		add_record(recording, SAMPLE, .event = letter == '!', .pid = 100 + life->process, .tid = 100 + (life->is_first_again ? 0 : thread), .cpu = life->cpu, .time = (period + 1) * PERIOD + thread, .period = letter == '!' ? 1 : PERIOD, .ip = 0x1000, .address = letter == '.' ? 0 : LINE + 8 * thread, .data_source = operation);
+		add_record(recording, SAMPLE, .event = letter == '!', .pid = 100 + life->process,
+			   .tid = 100 + (life->is_first_again ? 0 : thread), .cpu = life->cpu,
+			   .time = (period + 1) * PERIOD + thread,
+			   .period = letter == '!' ? 1 : PERIOD, .ip = 0x1000,
+			   .address = letter == '.' ? 0 : LINE + 8 * thread,
+			   .data_source = operation);
 }
 
 /* The periods that the report puts down to contention. */
@@ -39,15 +46,20 @@ static u64 cost_of(const struct life *lives, s32 count)
 	struct session_options options = { .input.path = "perf.data" };
 	OWNED(session) session = NULL;
 
-	add_event(&recording, TIMED_ACCESSES_EVENT, .type = PERF_TYPE_SOFTWARE, .sample_type = FIELDS, .sample_id_all = 1);
-	add_event(&recording, WATCHED_STORES_EVENT, .type = PERF_TYPE_BREAKPOINT, .sample_type = FIELDS, .sample_id_all = 1);
+	add_event(&recording, TIMED_ACCESSES_EVENT, .type = PERF_TYPE_SOFTWARE,
+		  .sample_type = FIELDS, .sample_id_all = 1);
+	add_event(&recording, WATCHED_STORES_EVENT, .type = PERF_TYPE_BREAKPOINT,
+		  .sample_type = FIELDS, .sample_id_all = 1);
 	for (u64 period = 0; lives->periods[period]; period++)
 		for (s32 thread = 0; thread < count; thread++)
 			add_period(&recording, &lives[thread], thread, period);
 	recording_save(&recording, options.input.path);
 	assert_ok(session_open(&options, &session));
 
-	AUTO(sharing_release) struct sharing sharing = { .session = session, .method = sharing_method_timing(&contention), .line_size = CACHE_LINE_SIZE };
+	AUTO(sharing_release)
+	struct sharing sharing = { .session = session,
+				   .method = sharing_method_timing(&contention),
+				   .line_size = CACHE_LINE_SIZE };
 
 	assert_ok(sharing_read(&sharing));
 	return sharing.cost / PERIOD;
@@ -72,12 +84,18 @@ static void readers_do_not_contend(void **state)
 
 static void threads_on_one_cpu_do_not_contend(void **state)
 {
-	assert_int_equal(cost_of((struct life[]){ { 0, .periods = "wwwwww" }, { 0, .periods = "wwwwww" } }, 2), 0);
+	assert_int_equal(
+		cost_of((struct life[]){ { 0, .periods = "wwwwww" }, { 0, .periods = "wwwwww" } },
+			2),
+		0);
 }
 
 static void processes_do_not_contend_for_their_private_memory(void **state)
 {
-	assert_int_equal(cost_of((struct life[]){ { 0, .periods = "wwwwww" }, { 1, "wwwwww", .process = 1 } }, 2), 0);
+	assert_int_equal(cost_of((struct life[]){ { 0, .periods = "wwwwww" },
+						  { 1, "wwwwww", .process = 1 } },
+				 2),
+			 0);
 }
 
 static void a_line_that_is_handed_on_is_not_contended(void **state)
@@ -95,7 +113,11 @@ static void one_bounce_counts_only_if_a_watchpoint_caught_it(void **state)
 
 static void a_single_sample_between_two_watched_stores_is_a_bounce(void **state)
 {
-	assert_int_equal(cost_of((struct life[]){ { 1, .periods = "..!.." }, { 0, .periods = "..r.." }, { 1, "  !  ", .is_first_again = true } }, 3), 1);
+	assert_int_equal(cost_of((struct life[]){ { 1, .periods = "..!.." },
+						  { 0, .periods = "..r.." },
+						  { 1, "  !  ", .is_first_again = true } },
+				 3),
+			 1);
 }
 
 static void many_threads_contend_as_two_do(void **state)
@@ -107,4 +129,10 @@ static void many_threads_contend_as_two_do(void **state)
 	assert_int_equal(cost_of(lives, ARRAY_SIZE(lives)), 24);
 }
 
-RUN_TESTS(TEST(a_contended_line_costs_the_time_of_its_samples), TEST(readers_do_not_contend), TEST(threads_on_one_cpu_do_not_contend), TEST(processes_do_not_contend_for_their_private_memory), TEST(a_line_that_is_handed_on_is_not_contended), TEST(one_bounce_counts_only_if_a_watchpoint_caught_it), TEST(a_single_sample_between_two_watched_stores_is_a_bounce), TEST(many_threads_contend_as_two_do))
+RUN_TESTS(TEST(a_contended_line_costs_the_time_of_its_samples), TEST(readers_do_not_contend),
+	  TEST(threads_on_one_cpu_do_not_contend),
+	  TEST(processes_do_not_contend_for_their_private_memory),
+	  TEST(a_line_that_is_handed_on_is_not_contended),
+	  TEST(one_bounce_counts_only_if_a_watchpoint_caught_it),
+	  TEST(a_single_sample_between_two_watched_stores_is_a_bounce),
+	  TEST(many_threads_contend_as_two_do))

@@ -11,7 +11,7 @@
 static const char *made_metric(void *context, const char *name)
 {
 	static const char *const metrics[][2] = {
-		{ "half", "a / 2" }, { "quarter", "half / 2" }, { "egg", "1 + hen" },
+		{ "half", "a / 2" },  { "quarter", "half / 2" }, { "egg", "1 + hen" },
 		{ "hen", "2 * egg" }, { "broken", "a +" },
 	};
 
@@ -42,7 +42,10 @@ static double value_of(const char *text)
 
 	assert_ok(formula_parse(&formula, text, &made_names));
 	vector_for_each (name, &formula.events)
-		vector_push(&inputs, (struct formula_input){ is_a(NULL, *name) ? 12 : strcmp(*name, "zero") ? NAN : 0, 3 });
+		vector_push(&inputs, (struct formula_input){ is_a(NULL, *name)	     ? 12
+							     : strcmp(*name, "zero") ? NAN
+										     : 0,
+							     3 });
 	return formula_evaluate(&formula, inputs.items);
 }
 
@@ -70,15 +73,33 @@ static void values_are_those_worked_out_by_hand(void **state)
 		const char *text;
 		double value;
 	} cases[] = {
-		{ "1 + 2 * 3", 7 }, { "(1 + 2) * 3", 9 }, { "a - 4 - 3", 5 }, { "a / 3 / 2", 2 },
-		{ "a % 5", 2 }, { "-a + 2", -10 }, { "2 - -a", 14 }, { "a-2", 10 },
-		{ "1e3 * .5 + 0x10 + 25e-2", 516.25 }, { "a > 3 + 8", 1 }, { "a < 12", 0 },
-		{ "a > 1 & a < 2", 0 }, { "1 | 0 & 0", 1 }, { "0 | a ^ 1", 0 }, { "zero ^ 1", 1 },
-		{ "1 + 2 if a > 20 else 3 + 4", 7 }, { "1 if zero else 2 if a else 3", 2 },
-		{ "min(a, 5) + max(a, 5)", 17 }, { "d_ratio(3, a)", 0.25 }, { "d_ratio(a, zero)", 0 },
-		{ "a / source_count(a)", 4 }, { "a * #two", 24 }, { "quarter + half", 9 },
-		{ "has_event(a) + has_event(b)", 1 }, { "5 if strcmp_cpuid_str(0x41) else 6", 6 },
-		{ "a if a else lost", 12 }, { " \t(a)\r\n", 12 },
+		{ "1 + 2 * 3", 7 },
+		{ "(1 + 2) * 3", 9 },
+		{ "a - 4 - 3", 5 },
+		{ "a / 3 / 2", 2 },
+		{ "a % 5", 2 },
+		{ "-a + 2", -10 },
+		{ "2 - -a", 14 },
+		{ "a-2", 10 },
+		{ "1e3 * .5 + 0x10 + 25e-2", 516.25 },
+		{ "a > 3 + 8", 1 },
+		{ "a < 12", 0 },
+		{ "a > 1 & a < 2", 0 },
+		{ "1 | 0 & 0", 1 },
+		{ "0 | a ^ 1", 0 },
+		{ "zero ^ 1", 1 },
+		{ "1 + 2 if a > 20 else 3 + 4", 7 },
+		{ "1 if zero else 2 if a else 3", 2 },
+		{ "min(a, 5) + max(a, 5)", 17 },
+		{ "d_ratio(3, a)", 0.25 },
+		{ "d_ratio(a, zero)", 0 },
+		{ "a / source_count(a)", 4 },
+		{ "a * #two", 24 },
+		{ "quarter + half", 9 },
+		{ "has_event(a) + has_event(b)", 1 },
+		{ "5 if strcmp_cpuid_str(0x41) else 6", 6 },
+		{ "a if a else lost", 12 },
+		{ " \t(a)\r\n", 12 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
@@ -88,8 +109,11 @@ static void values_are_those_worked_out_by_hand(void **state)
 
 static void nothing_follows_from_a_missing_count_or_a_division_by_zero(void **state)
 {
-	static const char *const cases[] = { "a / zero", "a % zero", "0 * lost", "min(lost, 1)",
-		"max(1, lost)", "lost > 1", "1 | lost", "d_ratio(lost, zero)", "1 if lost else 2" };
+	static const char *const cases[] = { "a / zero",	"a % zero",
+					     "0 * lost",	"min(lost, 1)",
+					     "max(1, lost)",	"lost > 1",
+					     "1 | lost",	"d_ratio(lost, zero)",
+					     "1 if lost else 2" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
 		if (!isnan(value_of(cases[i])))
@@ -98,7 +122,8 @@ static void nothing_follows_from_a_missing_count_or_a_division_by_zero(void **st
 
 static void events_are_spelt_as_for_the_command_line(void **state)
 {
-	assert_events("cpu@X.Y\\,cmask\\=1@k / topdown\\-retiring + I.ANY:u", "cpu/X.Y,cmask=1/k topdown-retiring I.ANY:u ");
+	assert_events("cpu@X.Y\\,cmask\\=1@k / topdown\\-retiring + I.ANY:u",
+		      "cpu/X.Y,cmask=1/k topdown-retiring I.ANY:u ");
 	assert_events("4k_misses + iffy + 4K_MISSES", "4k_misses iffy ");
 }
 
@@ -167,7 +192,8 @@ static size_t parse_file(const char *path)
 		const char *text = table_entry_get(entry, "MetricExpr");
 
 		if (text)
-			assert_ok(error_wrap(formula_parse(&formula, text, &names), "%s: %s", path, text));
+			assert_ok(error_wrap(formula_parse(&formula, text, &names), "%s: %s", path,
+					     text));
 		parsed += text != NULL;
 	}
 	return parsed;
@@ -175,7 +201,9 @@ static size_t parse_file(const char *path)
 
 static void every_expression_of_the_vendors_parses(void **state)
 {
-	AUTO_FREE char *pattern = xasprintf("%s/pmu-events/{linux/arch/{*,*/*,*/*/*},intel-perfmon/*/metrics/perf}/*.json", getenv("PERF_TEST_SHARED") ?: ".");
+	AUTO_FREE char *pattern = xasprintf(
+		"%s/pmu-events/{linux/arch/{*,*/*,*/*/*},intel-perfmon/*/metrics/perf}/*.json",
+		getenv("PERF_TEST_SHARED") ?: ".");
 	AUTO(globfree) glob_t paths = { 0 };
 	size_t parsed = 0;
 
@@ -189,6 +217,6 @@ static void every_expression_of_the_vendors_parses(void **state)
 
 RUN_TESTS(TEST(values_are_those_worked_out_by_hand),
 	  TEST(nothing_follows_from_a_missing_count_or_a_division_by_zero),
-	  TEST(events_are_spelt_as_for_the_command_line), TEST(only_the_side_that_is_taken_is_counted),
-	  TEST(a_mistake_is_named_with_its_place), TEST(nesting_is_bounded_and_length_is_not),
-	  TEST(every_expression_of_the_vendors_parses))
+	  TEST(events_are_spelt_as_for_the_command_line),
+	  TEST(only_the_side_that_is_taken_is_counted), TEST(a_mistake_is_named_with_its_place),
+	  TEST(nesting_is_bounded_and_length_is_not), TEST(every_expression_of_the_vendors_parses))

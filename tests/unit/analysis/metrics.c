@@ -64,9 +64,9 @@ static void trial_release(struct trial *trial)
 	metric_plan_release(&trial->plan);
 }
 
-#define TRIAL(machine, on_cpus)                           \
-	AUTO(trial_release) struct trial trial = { 0 };   \
-	make_up_pmus(#machine, machine);                  \
+#define TRIAL(machine, on_cpus)                         \
+	AUTO(trial_release) struct trial trial = { 0 }; \
+	make_up_pmus(#machine, machine);                \
 	made_counts_init(&trial.made, NULL, on_cpus)
 
 static void plan(struct trial *trial, const char *names)
@@ -77,13 +77,19 @@ static void plan(struct trial *trial, const char *names)
 	setenv("PERF_PMU_EVENTS", "tables", true);
 	setenv("PERF_CPUID", "GenuineIntel-6-8F-1", true);
 	string_list_split(&list, names, ",");
-	assert_ok(metric_plan_make(&trial->plan, &(struct metric_request){ .names = list }, &trial->made.events, &trial->made.target));
+	assert_ok(metric_plan_make(&trial->plan, &(struct metric_request){ .names = list },
+				   &trial->made.events, &trial->made.target));
 }
 
 static void begin(struct trial *trial, enum aggregation_mode mode)
 {
 	made_counts_open(&trial->made);
-	made_counts_begin(&trial->made, (struct count_options){ .aggregation = mode, .sites = { sites, MADE_CPUS, 0 }, .scale = true, .plan = trial->plan.metrics.count ? &trial->plan : NULL });
+	made_counts_begin(
+		&trial->made,
+		(struct count_options){ .aggregation = mode,
+					.sites = { sites, MADE_CPUS, 0 },
+					.scale = true,
+					.plan = trial->plan.metrics.count ? &trial->plan : NULL });
 }
 
 /* Each counter in turn gets the next value, and ran all the time. */
@@ -97,7 +103,9 @@ static void read_each(struct trial *trial, const u64 *values)
 static void assert_fields(struct trial *trial, bool figures_only, const char *expected)
 {
 	AUTO(output_release) struct output out = { 0 };
-	struct count_printer printer = { .out = &out, .separator = ",", .figures_only = figures_only };
+	struct count_printer printer = { .out = &out,
+					 .separator = ",",
+					 .figures_only = figures_only };
 
 	made_counts_end(&trial->made, 2 * SECOND);
 	print_count_totals(&printer, &trial->made.table);
@@ -110,7 +118,11 @@ static void assert_groups(const struct trial *trial, const char *expected)
 	AUTO(output_release) struct output out = { 0 };
 
 	vector_for_each (event, &trial->made.events)
-		output_printf(&out, "%s%s", !out.size ? "" : event_is_leader(*event) ? " " : "+", (*event)->name);
+		output_printf(&out, "%s%s",
+			      !out.size			? ""
+			      : event_is_leader(*event) ? " "
+							: "+",
+			      (*event)->name);
 	assert_string_equal(output_text(&out), expected);
 }
 
@@ -127,11 +139,14 @@ static void topdown_events_stay_behind_slots(void **state)
 {
 	TRIAL(server, false);
 	plan(&trial, "TopdownL1");
-	assert_groups(&trial, "slots+topdown-retiring+topdown-bad-spec+topdown-fe-bound+topdown-be-bound");
+	assert_groups(&trial,
+		      "slots+topdown-retiring+topdown-bad-spec+topdown-fe-bound+topdown-be-bound");
 	assert_false(trial.made.events.items[0]->asked.weak_group);
 	begin(&trial, AGGREGATE_ALL);
 	read_each(&trial, (u64[]){ 200, 80, 20, 40, 60 });
-	assert_fields(&trial, true, "%  tma_retiring,%  tma_bad_speculation,%  tma_frontend_bound,%  tma_backend_bound,\n40.0,10.0,20.0,30.0,\n");
+	assert_fields(&trial, true,
+		      "%  tma_retiring,%  tma_bad_speculation,%  tma_frontend_bound,%  "
+		      "tma_backend_bound,\n40.0,10.0,20.0,30.0,\n");
 }
 
 static void a_metric_uses_scaled_counts_and_has_no_value_without_one(void **state)
@@ -143,7 +158,8 @@ static void a_metric_uses_scaled_counts_and_has_no_value_without_one(void **stat
 	made_counts_read(&trial.made, 1, 0, 400, 8, 8);
 	made_counts_read(&trial.made, 2, 0, 5, 8, 8);
 	made_counts_read(&trial.made, 3, 0, 0, 8, 0);
-	assert_fields(&trial, false, "600,,instructions,4,50.00,1.50,IPC\n"
+	assert_fields(&trial, false,
+		      "600,,instructions,4,50.00,1.50,IPC\n"
 		      "400,,cycles,8,100.00,,\n"
 		      "5,,branch-misses,8,100.00,,\n"
 		      "<not counted>,,branches,0,0.00,,\n");
@@ -155,7 +171,8 @@ static void the_boxes_of_each_socket_add_up(void **state)
 	plan(&trial, "bandwidth,per_box");
 	begin(&trial, AGGREGATE_BY_SOCKET);
 	read_each(&trial, (u64[]){ 1000, 100, 3000, 400, 10, 1, 30, 4 });
-	assert_fields(&trial, true, "socket,cpus,kB/s  bandwidth,per_box,\nS0,1,128.0,20.00,\nS1,1,16.0,2.50,\n");
+	assert_fields(&trial, true,
+		      "socket,cpus,kB/s  bandwidth,per_box,\nS0,1,128.0,20.00,\nS1,1,16.0,2.50,\n");
 }
 
 static void a_sockets_count_is_not_divided_by_one_cores(void **state)
@@ -164,7 +181,8 @@ static void a_sockets_count_is_not_divided_by_one_cores(void **state)
 	plan(&trial, "mixed");
 	begin(&trial, AGGREGATE_BY_CORE);
 	read_each(&trial, (u64[]){ 1, 2, 3, 4, 10, 20, 30, 40 });
-	assert_fields(&trial, false, "S0-D0-C0,1,4,,reads,16,100.00,,\n"
+	assert_fields(&trial, false,
+		      "S0-D0-C0,1,4,,reads,16,100.00,,\n"
 		      "S0-D0-C0,1,10,,cycles,8,100.00,,\n"
 		      "S0-D0-C1,1,20,,cycles,8,100.00,,\n"
 		      "S1-D0-C0,1,6,,reads,16,100.00,,\n"
@@ -176,14 +194,18 @@ static void boxes_are_shown_apart_on_request(void **state)
 	TRIAL(server, true);
 	assert_ok(event_list_parse(&trial.made.events, "imc/reads/,reads"));
 	events_name_boxes(&trial.made.events);
-	assert_groups(&trial, "uncore_imc_0/reads/ uncore_imc_1/reads/ reads [uncore_imc_0] reads [uncore_imc_1]");
+	assert_groups(&trial, "uncore_imc_0/reads/ uncore_imc_1/reads/ reads [uncore_imc_0] reads "
+			      "[uncore_imc_1]");
 }
 
 static void a_generic_metric_adds_up_the_kinds_of_core(void **state)
 {
 	TRIAL(hybrid, false);
 	plan(&trial, "IPC,small");
-	assert_groups(&trial, "cpu_core/instructions/+cpu_core/cycles/ cpu_atom/instructions/+cpu_atom/cycles/ cpu_atom/branches/+cpu_atom/cycles/");
+	assert_groups(
+		&trial,
+		"cpu_core/instructions/+cpu_core/cycles/ cpu_atom/instructions/+cpu_atom/cycles/ "
+		"cpu_atom/branches/+cpu_atom/cycles/");
 	begin(&trial, AGGREGATE_ALL);
 	made_counts_read(&trial.made, 0, 0, 900, 8, 6);
 	made_counts_read(&trial.made, 1, 0, 300, 8, 6);
@@ -214,8 +236,10 @@ static void a_kind_of_core_can_be_chosen(void **state)
 	assert_groups(&trial, "cpu_atom/cycles/+cpu_atom/branches/ cs cpu_core/cycles/");
 }
 
-RUN_TESTS(TEST(metrics_share_a_group_unless_they_may_not_have_one), TEST(topdown_events_stay_behind_slots),
-	  TEST(a_metric_uses_scaled_counts_and_has_no_value_without_one), TEST(the_boxes_of_each_socket_add_up),
-	  TEST(a_sockets_count_is_not_divided_by_one_cores), TEST(boxes_are_shown_apart_on_request),
-	  TEST(a_generic_metric_adds_up_the_kinds_of_core),
-	  TEST(merged_kinds_of_core_have_the_typed_name_and_the_whole_time), TEST(a_kind_of_core_can_be_chosen))
+RUN_TESTS(TEST(metrics_share_a_group_unless_they_may_not_have_one),
+	  TEST(topdown_events_stay_behind_slots),
+	  TEST(a_metric_uses_scaled_counts_and_has_no_value_without_one),
+	  TEST(the_boxes_of_each_socket_add_up), TEST(a_sockets_count_is_not_divided_by_one_cores),
+	  TEST(boxes_are_shown_apart_on_request), TEST(a_generic_metric_adds_up_the_kinds_of_core),
+	  TEST(merged_kinds_of_core_have_the_typed_name_and_the_whole_time),
+	  TEST(a_kind_of_core_can_be_chosen))

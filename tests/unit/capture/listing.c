@@ -7,7 +7,12 @@
 #define START 0x1000
 #define ZERO_FLAG 0x40
 
-enum { RDI = 5, RIP = 16, X1 = 1, PC = 32 };
+enum {
+	RDI = 5,
+	RIP = 16,
+	X1 = 1,
+	PC = 32
+};
 
 /* clang-format off */
 static const u8 x86_code[] = {
@@ -45,12 +50,14 @@ static struct result stop_at(u16 machine, u64 offset, struct stop stop)
 	bool is_x86 = machine == EM_X86_64;
 
 	assert_ok(effects_decoder_new(machine, &decoder));
-	listing_decode(&function, decoder, is_x86 ? x86_code : arm64_code, is_x86 ? sizeof(x86_code) : sizeof(arm64_code));
+	listing_decode(&function, decoder, is_x86 ? x86_code : arm64_code,
+		       is_x86 ? sizeof(x86_code) : sizeof(arm64_code));
 	stop.program_counter = is_x86 ? RIP : PC;
 	stop.registers[stop.program_counter] = START + offset;
 	stop.registers[is_x86 ? RDI : X1] = 0x8000;
 
-	enum finding finding = listing_infer(&function, listing_find(&function, offset), stop, &access);
+	enum finding finding =
+		listing_infer(&function, listing_find(&function, offset), stop, &access);
 
 	return (struct result){ finding, access.ip, access.address };
 }
@@ -93,7 +100,8 @@ static void what_cannot_be_known_is_given_up(void **state)
 static void the_flags_can_rule_a_jump_out(void **state)
 {
 	assert_access(x86_at(13), 11, 0x8000);
-	assert_int_equal(stop_at(EM_X86_64, 13, (struct stop){ .flags = ZERO_FLAG }).finding, FOUND_JUMP_TARGET);
+	assert_int_equal(stop_at(EM_X86_64, 13, (struct stop){ .flags = ZERO_FLAG }).finding,
+			 FOUND_JUMP_TARGET);
 }
 
 static void a_thread_local_access_has_no_address(void **state)
@@ -110,7 +118,12 @@ static void a_base_that_moved_on_is_moved_back(void **state)
 static void a_watchpoint_stops_x86_behind_its_store_and_arm64_before_it(void **state)
 {
 	assert_access(stop_at(EM_X86_64, 32, (struct stop){ .is_watched = true }), 30, 0x8000);
-	assert_access(stop_at(EM_AARCH64, 0, (struct stop){ .is_watched = true, .is_early = true }), 0, 0x8000);
+	assert_access(stop_at(EM_AARCH64, 0, (struct stop){ .is_watched = true, .is_early = true }),
+		      0, 0x8000);
 }
 
-RUN_TESTS(TEST(a_sample_belongs_to_the_instruction_before_it), TEST(entries_returns_and_bytes_that_only_look_like_an_access_are_none), TEST(what_cannot_be_known_is_given_up), TEST(the_flags_can_rule_a_jump_out), TEST(a_thread_local_access_has_no_address), TEST(a_base_that_moved_on_is_moved_back), TEST(a_watchpoint_stops_x86_behind_its_store_and_arm64_before_it))
+RUN_TESTS(TEST(a_sample_belongs_to_the_instruction_before_it),
+	  TEST(entries_returns_and_bytes_that_only_look_like_an_access_are_none),
+	  TEST(what_cannot_be_known_is_given_up), TEST(the_flags_can_rule_a_jump_out),
+	  TEST(a_thread_local_access_has_no_address), TEST(a_base_that_moved_on_is_moved_back),
+	  TEST(a_watchpoint_stops_x86_behind_its_store_and_arm64_before_it))
