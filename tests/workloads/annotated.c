@@ -1,8 +1,6 @@
 /* A loop with calls of every kind, whose instructions tests put samples on. */
 #include <stdlib.h>
-
 volatile long total;
-
 void spin(const char *text, long rounds);
 
 static __attribute__((noipa)) long triple(long number)

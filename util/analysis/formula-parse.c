@@ -63,8 +63,7 @@ static bool accept(struct parser *parser, const char *token)
 	return true;
 }
 
-static __attribute__((returns_nonnull)) struct error *expected(struct parser *parser,
-							       const char *what)
+static struct error *expected(struct parser *parser, const char *what)
 {
 	if (!peek(parser))
 		return error_new("expected %s at the end", what);
@@ -85,8 +84,7 @@ static struct error *read_name(struct parser *parser, char **name)
 	AUTO(output_release) struct output text = { 0 };
 	bool in_terms = false;
 
-	if (!is_in_name(peek(parser)))
-		return expected(parser, "a number or a name");
+	peek(parser);
 	while (*parser->rest && (in_terms || is_in_name(*parser->rest))) {
 		char letter = *parser->rest++;
 
@@ -98,10 +96,10 @@ static struct error *read_name(struct parser *parser, char **name)
 		}
 		output_char(&text, letter);
 	}
+	*name = output_take(&text);
 	if (in_terms)
 		return expected(parser, "'@'");
-	*name = output_take(&text);
-	return NULL;
+	return **name ? NULL : expected(parser, "a number or a name");
 }
 
 static u32 add_number(struct parser *parser, double number)
