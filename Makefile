@@ -2,6 +2,7 @@
 # make demo        profiles a real program
 # make test        runs the tests, plain and under the sanitizers
 # make test-guest  runs the tests that need a kernel of their own, in QEMU
+# make fuzz        searches the parsers for faults with libFuzzer, for ten minutes each
 # make lint        checks format, clang-tidy, warnings, layers and scripts
 # make bench       measures speed beside upstream perf
 # make deb         builds a Debian package
@@ -26,6 +27,7 @@ LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || true) -liberty -
 
 FLAGS_sanitize := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
+FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
 ALL_CFLAGS = $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
 
@@ -41,13 +43,14 @@ LIBRARY_SOURCES := $(filter %.c,$(LIBRARY_FILES))
 TEST_FILES := $(call find,tests,*.[ch])
 SUPPORT_SOURCES := $(filter tests/support/%.c,$(TEST_FILES))
 PROGRAM_SOURCES := $(filter tests/unit/%.c tests/tools/%.c,$(TEST_FILES))
+FUZZ_SOURCES := $(filter-out tests/fuzz/drivers/%,$(filter tests/fuzz/%.c,$(TEST_FILES)))
 C_FILES := $(COMMAND_SOURCES) $(LIBRARY_FILES) $(TEST_FILES)
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(PROGRAM_SOURCES))
 EXAMPLES := $(wildcard Documentation/examples/*.c)
 MANUAL := $(sort $(wildcard Documentation/*.md))
 WEB_FILES := $(sort $(wildcard $(addprefix ui/graph/*.,css html js)))
 
-.PHONY: all demo test test-programs test-guest bench lint lint-files lint-tree format clean
+.PHONY: all demo test test-programs test-guest fuzz bench lint lint-files lint-tree format clean
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules
 
@@ -91,11 +94,18 @@ demo:
 	@scripts/demo
 
 # A test's own code runs for a moment, so it is not worth optimising.
-$(BUILD)/tests/unit/%.o: ALL_CFLAGS += -O0 -g1
+$(BUILD)/tests/unit/%.o $(BUILD)/tests/fuzz/%.o: ALL_CFLAGS += -O0 -g1
 
 $(TEST_PROGRAMS): %: %.o $(BUILD)/libtest.a $(BUILD)/libperf.a
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
 
+$(BUILD)/tests/fuzz/libfuzzer: LIBS += -fsanitize=fuzzer
+$(addprefix $(BUILD)/tests/fuzz/,seeded libfuzzer): $(BUILD)/tests/fuzz/%: \
+		$(BUILD)/tests/fuzz/drivers/%.o $(call objects,$(FUZZ_SOURCES)) $(BUILD)/libtest.a \
+		$(BUILD)/libperf.a
+	@$(LINK) -o $@ $^ $(LIBS)
+
+test-programs: $(BUILD)/tests/fuzz/seeded
 test-programs: all $(TEST_PROGRAMS) $(if $(filter release,$(VARIANT)),installable)
 
 test:
@@ -108,6 +118,11 @@ test-guest:
 	@scripts/install-packages build test guest
 	@$(MAKE) $(PARALLEL) test-programs
 	@tests/guest/run
+
+fuzz:
+	@scripts/install-packages build fuzz
+	@$(MAKE) $(PARALLEL) VARIANT=fuzz CC=clang build/fuzz/tests/fuzz/libfuzzer
+	@tests/fuzz/run $(TARGETS)
 
 bench:
 	@scripts/install-packages build bench
