@@ -12,8 +12,6 @@ struct settings {
 	bool stdio;
 	bool tui;
 	bool browses_by_default;
-	/* For the flags that ask for what is done anyway. */
-	bool implied;
 };
 
 static void settings_release(struct settings *settings)
@@ -40,8 +38,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_IDS('C', "cpu", &filter->cpus, "cpu,...", "only these CPUs"),
 		OPTION_CALLBACK(0, "percent-limit", &settings->listing.percent_limit, "percent",
 				parse_percent_limit, "leave out functions below this share"),
-		OPTION_CUSTOM(0, "skip-missing", &settings->implied, NULL, ARGUMENT_NONE,
-			      option_set_flag, "go on past code that cannot be read (always done)"),
+		OPTION_ALWAYS(0, "skip-missing",
+			      "go on past code that cannot be read (always done)"),
 
 		OPTION_HEADING("Listing"),
 		ANNOTATION_OPTIONS(&settings->report.annotation),
@@ -58,8 +56,7 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 
 		OPTION_HEADING("Names"),
 		SYMBOL_OPTIONS(&settings->session.symbols),
-		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
-			      option_set_flag, "name code in kernel modules (always done)"),
+		OPTION_ALWAYS('m', "modules", "name code in kernel modules (always done)"),
 
 		OPTION_HEADING("Output"),
 		OPTION_FLAG(0, "tui", &settings->tui,

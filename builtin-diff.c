@@ -15,8 +15,6 @@ struct settings {
 	bool baseline_only;
 	bool marks_noise;
 	bool noise_given;
-	/* For the flag that asks for what is done anyway. */
-	bool implied;
 };
 
 static void settings_release(struct settings *settings)
@@ -80,8 +78,7 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 
 		OPTION_HEADING("Names"),
 		SYMBOL_OPTIONS(&settings->session.symbols),
-		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
-			      option_set_flag, "name code in kernel modules (always done)"),
+		OPTION_ALWAYS('m', "modules", "name code in kernel modules (always done)"),
 	};
 
 	return options_parse(

@@ -69,11 +69,10 @@ static struct error *show_page(struct invocation *call, const char *topic)
 
 static struct error *run(struct invocation *call)
 {
-	bool all = false, manual = true;
+	bool all = false;
 	const struct option options[] = {
 		OPTION_FLAG('a', "all", &all, "list the commands and the manual's other pages"),
-		OPTION_CUSTOM('m', "man", &manual, NULL, ARGUMENT_NONE, option_set_flag,
-			      "show the manual page, as perf does anyway"),
+		OPTION_ALWAYS('m', "man", "show the manual page, as perf does anyway"),
 	};
 	const struct arguments *topics = &call->arguments;
 

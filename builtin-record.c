@@ -47,13 +47,9 @@ static struct error *exclude_perf(void *value, const char *text)
 	return option_parse_event_filter(value, filter);
 }
 
-/* For a flag that asks for what record always does. */
-static struct error *agree(void *value, const char *text)
-{
-	return NULL;
-}
-
-#define OPTION_ALWAYS(name, help) OPTION_CUSTOM(0, name, NULL, NULL, ARGUMENT_ATTACHED, agree, help)
+/* Upstream lets some of these have a value, such as --aio=2. */
+#define OPTION_IMPLIED(name, help) \
+	OPTION_CUSTOM(0, name, NULL, NULL, ARGUMENT_ATTACHED, option_agree, help)
 #define OPTION_FIELD(letter, name, choice, help) \
 	OPTION_FLAG(letter, name, &(choice)->wanted, help, .given = &(choice)->given)
 
@@ -169,12 +165,12 @@ static struct error *parse_options(struct recorder_options *options, struct argu
 		OPTION_VERBOSE,
 
 		OPTION_HEADING("Always on"),
-		OPTION_ALWAYS("aio", "writing does not hold up reading"),
-		OPTION_ALWAYS("buildid-all", "every mapped binary's build-id is listed"),
-		OPTION_ALWAYS("buildid-mmap", "mappings carry their build-ids"),
-		OPTION_ALWAYS("timestamp-boundary",
-			      "the header has the first and last sample's time"),
-		OPTION_ALWAYS("no-bpf-event", "BPF programs' code is not recorded"),
+		OPTION_IMPLIED("aio", "writing does not hold up reading"),
+		OPTION_IMPLIED("buildid-all", "every mapped binary's build-id is listed"),
+		OPTION_IMPLIED("buildid-mmap", "mappings carry their build-ids"),
+		OPTION_IMPLIED("timestamp-boundary",
+			       "the header has the first and last sample's time"),
+		OPTION_IMPLIED("no-bpf-event", "BPF programs' code is not recorded"),
 	};
 	const struct option_table *table = OPTION_TABLE("perf record [OPTIONS] [--] [COMMAND...]",
 							rows, .stop_at_operand = true);

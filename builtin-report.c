@@ -23,8 +23,6 @@ struct settings {
 	bool dump;
 	bool stdio;
 	bool tui;
-	/* For the flags that ask for what is done anyway. */
-	bool implied;
 };
 
 static void settings_release(struct settings *settings)
@@ -134,8 +132,7 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 
 		OPTION_HEADING("Names"),
 		SYMBOL_OPTIONS(&settings->session.symbols),
-		OPTION_CUSTOM('m', "modules", &settings->implied, NULL, ARGUMENT_NONE,
-			      option_set_flag, "name code in kernel modules (always done)"),
+		OPTION_ALWAYS('m', "modules", "name code in kernel modules (always done)"),
 		OPTION_FLAG(0, "no-inline", &report->no_inline,
 			    "leave inlined functions out of call chains"),
 		OPTION_FLAG(0, "full-source-path", &report->labels.whole_source_paths,

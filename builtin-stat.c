@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -131,13 +130,11 @@ static struct error *parse_options(struct stat_settings *settings, struct argume
 
 static struct error *open_output(const struct stat_settings *settings, int *fd)
 {
-	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (settings->append ? O_APPEND : O_TRUNC);
+	if (settings->path)
+		return file_open_to_write(settings->path, settings->append, fd);
 
-	if (settings->path) {
-		*fd = open(settings->path, flags, 0666);
-		return *fd < 0 ? error_errno(errno, "cannot write '%s'", settings->path) : NULL;
-	}
-	flags = fcntl(settings->log_fd, F_GETFL);
+	int flags = fcntl(settings->log_fd, F_GETFL);
+
 	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
 		return error_new("descriptor %d is not open for writing", settings->log_fd);
 	return NULL;

@@ -128,9 +128,8 @@ static struct error *run(struct invocation *call)
 	if (!arguments->count)
 		return draw(call, &settings);
 
-	const char *word = *arguments->words++;
+	const char *word = arguments_take(arguments);
 
-	arguments->count--;
 	if (strlen(word) < 3 || !text_after("record", word))
 		return error_usage(
 			"unexpected '%s'; say 'record', or read a recording with '-i %s'", word,

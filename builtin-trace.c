@@ -1,5 +1,3 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "ui/command.h"
@@ -129,12 +127,11 @@ static bool has_target(const struct sampler_options *sampler)
 	return *sampler->course.workload || !target_is_workload(&sampler->target);
 }
 
-static bool is_same_file(const char *one, const char *other)
+static bool would_overwrite(const char *output, const char *input)
 {
-	struct stat first, second;
+	struct stat written, read;
 
-	return !stat(one, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
+	return !stat(output, &written) && !stat(input, &read) && is_same_file(&written, &read);
 }
 
 static struct error *check_replay(const struct settings *settings)
@@ -147,7 +144,7 @@ static struct error *check_replay(const struct settings *settings)
 
 	vector_for_each (events, &settings->trace.choice.events)
 		is_live |= events->filter != NULL;
-	if (settings->output && is_same_file(settings->output, settings->session.input.path))
+	if (settings->output && would_overwrite(settings->output, settings->session.input.path))
 		return error_usage("-o would overwrite the recording; give it another name");
 	if (is_live)
 		return error_usage(
@@ -279,8 +276,7 @@ static struct error *record(struct invocation *call)
 		.usage = "perf trace record [<record options>] [[--] <command>...]"
 	};
 
-	call->arguments.words++;
-	call->arguments.count--;
+	arguments_take(&call->arguments);
 	TRY(record_split_options(call, &own, &passed));
 	trace_plan_recording(&preset, &paths);
 	TRY(record_with_preset(call, &preset, &passed));
@@ -297,9 +293,8 @@ static struct error *run(struct invocation *call)
 	if (call->arguments.count && !strcmp(call->arguments.words[0], "record"))
 		return record(call);
 	TRY(choose_settings(call, &settings));
-	if (settings.output &&
-	    (fd = open(settings.output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
-		return error_errno(errno, "cannot write '%s'", settings.output);
+	if (settings.output)
+		TRY(file_open_to_write(settings.output, false, &fd));
 
 	AUTO(output_release) struct output out = output_to_fd(fd < 0 ? STDERR_FILENO : fd);
 

@@ -138,38 +138,30 @@ static struct error *choose_command(struct invocation *call, const struct global
 		arguments->words[1] = NULL;
 		arguments->count = 1;
 	} else {
-		arguments->words++;
-		arguments->count--;
+		arguments_take(arguments);
 	}
 	return NULL;
 }
 
+/* Commands then find the store under one name, however it was given. */
 static void choose_store(struct config *config, const char *option)
 {
-	const char *setting = config_get(config, "buildid.dir"), *home = getenv("HOME");
+	AUTO_FREE char *setting = config_get_path(config, "buildid.dir");
 
-	if (option) {
+	if (option)
 		config_add(config, "buildid.dir", option, "--buildid-dir");
-	} else if (setting && home && text_after(setting, "~/")) {
-		AUTO_FREE char *path = xasprintf("%s%s", home, setting + 1);
-
-		config_add(config, "buildid.dir", path, "~");
-	}
+	else if (setting && strcmp(setting, config_get(config, "buildid.dir")))
+		config_add(config, "buildid.dir", setting, "~");
 }
 
 /* The tables are read far from any config, so the setting stands in for the variable. */
 static void choose_event_tables(const struct config *config)
 {
-	const char *setting = config_get(config, "pmu-events.dir"), *home = getenv("HOME");
+	AUTO_FREE char *setting = config_get_path(config, "pmu-events.dir");
 	const char *variable = getenv("PERF_PMU_EVENTS");
 
-	if (!setting || (variable && *variable))
-		return;
-
-	bool is_in_home = home && text_after(setting, "~/");
-	AUTO_FREE char *path = xasprintf("%s%s", is_in_home ? home : "", setting + is_in_home);
-
-	setenv("PERF_PMU_EVENTS", path, true);
+	if (setting && !(variable && *variable))
+		setenv("PERF_PMU_EVENTS", setting, true);
 }
 
 static void choose_pager(struct invocation *call, struct global_options *global,

@@ -166,7 +166,7 @@ static void push(const struct reader *reader, const char *name, const char *term
 	vector_push(reader->events,
 		    (struct vendor_event){
 			    .name = name,
-			    .terms = arena_string(reader->strings, terms, strlen(terms)),
+			    .terms = arena_strdup(reader->strings, terms),
 			    .topic = vendor_topic_of(name),
 			    .description = description,
 			    .scale = 1,

@@ -143,7 +143,7 @@ static void read_scale(struct vendor_event *event, const char *text, struct aren
 	double scale = strtod(text, &unit);
 
 	event->scale = unit > text ? scale : 1;
-	event->unit = *unit ? arena_string(strings, unit, strlen(unit)) : NULL;
+	event->unit = *unit ? arena_strdup(strings, unit) : NULL;
 }
 
 struct error *table_event_encode(struct vendor_event *event, const struct table_entry *entry,

@@ -25,7 +25,7 @@ struct jansson {
 
 static const char *keep(struct table_file *file, const char *text)
 {
-	return arena_string(&file->memory, text, strlen(text));
+	return arena_strdup(&file->memory, text);
 }
 
 /* The vendors write numbers as strings, but not always. */

@@ -18,14 +18,14 @@ struct reader {
 
 static void complain(const struct reader *reader, struct error *error)
 {
-	if (error && !string_list_contains(reader->problems, error->message))
-		string_list_add(reader->problems, error->message);
+	if (error)
+		string_list_add_once(reader->problems, error->message);
 	error_free(error);
 }
 
 static const char *keep(const struct reader *reader, const char *text)
 {
-	return text ? arena_string(&reader->tables->strings, text, strlen(text)) : NULL;
+	return text ? arena_strdup(&reader->tables->strings, text) : NULL;
 }
 
 static const char *keep_field(const struct reader *reader, const struct table_entry *entry,

@@ -42,7 +42,7 @@ static const struct {
 
 char *vendor_lower_case(struct arena *strings, const char *text)
 {
-	char *copy = arena_string(strings, text, strlen(text));
+	char *copy = arena_strdup(strings, text);
 
 	for (char *at = copy; *at; at++)
 		*at = tolower((u8)*at);

@@ -81,8 +81,7 @@ struct error *subcommand_run(struct invocation *call, const struct subcommand_ta
 
 	if (!chosen)
 		return refuse(table, typed);
-	arguments->words++;
-	arguments->count--;
+	arguments_take(arguments);
 	return chosen->run(call, settings);
 }
 

@@ -149,9 +149,8 @@ static void print_subject(struct output *out, const struct target *target, char 
 	if (target->pids.count || target->tids.count) {
 		const struct id_set *ids = target->pids.count ? &target->pids : &target->tids;
 
-		output_string(out, target->pids.count ? "process id " : "thread id ");
-		vector_for_each (id, ids)
-			output_printf(out, "%c%d", id == ids->items ? '\'' : ',', *id);
+		output_string(out, target->pids.count ? "process id '" : "thread id '");
+		id_set_print_each(out, ids);
 	} else if (target->user) {
 		output_string(out, "user '");
 		escape_terminal(out, target->user);

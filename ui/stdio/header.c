@@ -120,17 +120,13 @@ static void print_nodes(struct page *page)
 static void print_memory_node(struct page *page, const struct memory_node *node)
 {
 	AUTO(id_set_release) struct id_set blocks = { 0 };
-	const char *unit = "BKMG";
 
 	for (size_t i = 0; i < MIN(node->block_count, INT32_MAX); i++)
 		if (node->blocks.items[i / 64] & BIT(i % 64))
 			id_set_add(&blocks, (s32)i);
-
-	u64 size = blocks.count * page->features->memory_block_size;
-
-	for (; size >= 1024 && unit[1]; unit++)
-		size /= 1024;
-	output_printf(&page->line, " %3llu [%llu%c]: ", node->number, size, *unit);
+	output_printf(&page->line, " %3llu [", node->number);
+	output_size(&page->line, blocks.count * page->features->memory_block_size);
+	output_string(&page->line, "]: ");
 	id_set_print(&page->line, &blocks);
 	end_line(page);
 }

@@ -24,11 +24,6 @@ static void print_heading(struct output *out)
 	print_rule(out, TABLE_WIDTH + PERCENTILE_COUNT * PERCENTILE_WIDTH);
 }
 
-static double milliseconds(u64 time)
-{
-	return (double)time / NSEC_PER_MSEC;
-}
-
 static void print_row(struct output *out, const struct delay_row *row)
 {
 	AUTO_FREE char *label = row->task_count > 1
@@ -38,15 +33,15 @@ static void print_row(struct output *out, const struct delay_row *row)
 	output_string(out, "  ");
 	escape_terminal_padded(out, label, -21);
 	output_printf(out, " |%11.3f ms |%9llu | avg:%8.3f ms | max:%8.3f ms | max start: ",
-		      milliseconds(row->runtime), row->count, milliseconds(row->average),
-		      milliseconds(row->longest));
+		      in_milliseconds(row->runtime), row->count, in_milliseconds(row->average),
+		      in_milliseconds(row->longest));
 	print_seconds(out, row->longest_start, 12);
 	output_string(out, " s | max end: ");
 	print_seconds(out, row->longest_start + row->longest, 12);
 	output_string(out, " s");
 	for (int i = 0; i < PERCENTILE_COUNT; i++)
 		output_printf(out, " | p%d:%8.3f ms", delay_percentiles[i],
-			      milliseconds(row->percentiles[i]));
+			      in_milliseconds(row->percentiles[i]));
 	output_char(out, '\n');
 }
 
@@ -61,7 +56,7 @@ struct error *delays_print(struct output *out, struct schedule *schedule,
 		print_row(out, row);
 	print_rule(out, 113);
 	output_printf(out, "  TOTAL:                |%11.3f ms |%9llu |\n",
-		      milliseconds(table.runtime), table.count);
+		      in_milliseconds(table.runtime), table.count);
 	print_rule(out, 51);
 	output_char(out, '\n');
 	return error;

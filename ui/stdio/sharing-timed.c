@@ -13,11 +13,6 @@ static const struct contention *contention_of(const struct sharing_rows *rows)
 	return rows->sharing->method.state;
 }
 
-static double milliseconds(u64 nanoseconds)
-{
-	return (double)nanoseconds / NSEC_PER_MSEC;
-}
-
 static void print_statistics(struct output *out, const struct sharing_report *report)
 {
 	const struct contention *all = contention_of(report->rows);
@@ -50,7 +45,7 @@ static void print_statistics(struct output *out, const struct sharing_report *re
 
 static void cell_time(struct output *out, const struct sharing_cell *cell)
 {
-	output_printf(out, "%.1f", milliseconds(cell->row->cost));
+	output_printf(out, "%.1f", in_milliseconds(cell->row->cost));
 }
 
 static void cell_time_of_all(struct output *out, const struct sharing_cell *cell)
@@ -100,7 +95,7 @@ static void print_line_totals(struct output *out, const struct sharing_report *r
 			      const struct hot_line *line)
 {
 	output_printf(out, "%7td  %18.1f  %#18llx", line - report->rows->lines.items,
-		      milliseconds(line->whole.cost), line->line->address);
+		      in_milliseconds(line->whole.cost), line->line->address);
 }
 
 struct sharing_layout sharing_layout_timing(void)

@@ -20,8 +20,7 @@ static void print_events(struct output *out, const struct event_list *events)
 static void print_ids(struct output *out, const char *label, const struct id_set *ids)
 {
 	output_string(out, label);
-	vector_for_each (id, ids)
-		output_printf(out, "%s%d", id == ids->items ? "" : ",", *id);
+	id_set_print_each(out, ids);
 }
 
 static void print_scope(struct output *out, const struct scope *scope)

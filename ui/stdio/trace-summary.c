@@ -7,11 +7,6 @@ static const char headings[] =
 	"                                     (msec)    (msec)    (msec)    (msec)        (%)\n"
 	"   --------------- --------  ------ -------- --------- --------- ---------     ------\n";
 
-static double milliseconds(double nanoseconds)
-{
-	return nanoseconds / NSEC_PER_MSEC;
-}
-
 static void print_tally(struct output *out, const struct call_tally *tally)
 {
 	AUTO(output_release) struct output name = { 0 };
@@ -19,8 +14,8 @@ static void print_tally(struct output *out, const struct call_tally *tally)
 	syscall_print_name(&name, tally->name, tally->number);
 	output_printf(out, "   %-15s %8llu %6llu %9.3f %9.3f %9.3f %9.3f %9.2f%%\n",
 		      output_text(&name), tally->calls, tally->failures,
-		      milliseconds((double)tally->total), milliseconds((double)tally->shortest),
-		      milliseconds(tally->durations.mean), milliseconds((double)tally->longest),
+		      in_milliseconds(tally->total), in_milliseconds(tally->shortest),
+		      in_milliseconds(tally->durations.mean), in_milliseconds(tally->longest),
 		      statistic_error_percent(&tally->durations));
 }
 

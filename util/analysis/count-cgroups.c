@@ -13,12 +13,6 @@ static bool is_cgroup(const char *root, const char *name)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
-static void add_once(struct string_list *names, const char *name)
-{
-	if (!string_list_contains(names, name))
-		string_list_add(names, name);
-}
-
 /* Returns how many match below `parent`, which is "" or ends in a slash. */
 static size_t add_matches(struct string_list *names, const regex_t *pattern, const char *root,
 			  const char *parent)
@@ -36,7 +30,7 @@ static size_t add_matches(struct string_list *names, const regex_t *pattern, con
 		if (!is_cgroup(root, name))
 			continue;
 		if (!regexec(pattern, name, 1, &match, 0) && !match.rm_so) {
-			add_once(names, name);
+			string_list_add_once(names, name);
 			found++;
 		}
 		found += add_matches(names, pattern, root, folder);
@@ -49,7 +43,7 @@ static struct error *add_cgroups(struct string_list *names, const char *root, co
 	regex_t pattern;
 
 	if (is_cgroup(root, text)) {
-		add_once(names, text);
+		string_list_add_once(names, text);
 		return NULL;
 	}
 	if (regcomp(&pattern, text + strspn(text, "/"), REG_EXTENDED))

@@ -129,21 +129,11 @@ bool metric_groups_hold(const char *groups, const char *group)
 	return false;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 void metric_library_groups(const struct metric_library *library, struct string_list *groups)
 {
-	AUTO(string_list_release) struct string_list all = { 0 };
-
 	vector_for_each (metric, &library->metrics)
-		string_list_split(&all, metric->groups ?: "", ";");
-	vector_sort(&all, compare_names);
-	vector_for_each (name, &all)
-		if (name == all.items || strcmp(name[-1], *name) != 0)
-			string_list_add(groups, *name);
+		string_list_split(groups, metric->groups ?: "", ";");
+	string_list_sort_unique(groups);
 }
 
 char *metric_library_topdown(const struct metric_library *library, u32 level)

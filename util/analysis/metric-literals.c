@@ -31,10 +31,11 @@ static double counts_cpus(const struct target *target)
 
 static double count_listed(const char *file)
 {
-	AUTO_FREE char *text = file_read_value("%s/devices/system/cpu/%s", sysfs_root(), file);
 	AUTO(id_set_release) struct id_set cpus = { 0 };
 
-	return text && succeeded(id_set_parse(&cpus, text)) ? (double)cpus.count : NAN;
+	if (!file_read_ids(&cpus, "%s/devices/system/cpu/%s", sysfs_root(), file))
+		return NAN;
+	return (double)cpus.count;
 }
 
 static double present_cpus(const struct target *target)

@@ -48,6 +48,11 @@ char *arena_string(struct arena *arena, const char *text, size_t length)
 	return memcpy(arena_alloc(arena, length + 1), text, length);
 }
 
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_string(arena, text, strlen(text));
+}
+
 void arena_release(struct arena *arena)
 {
 	while (arena->blocks) {

@@ -18,4 +18,5 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t size)
 /* Copies exactly `length` bytes and ends them with a NUL. */
 char *arena_string(struct arena *arena, const char *text, size_t length)
 	__attribute__((returns_nonnull));
+char *arena_strdup(struct arena *arena, const char *text) __attribute__((returns_nonnull));
 void arena_release(struct arena *arena);

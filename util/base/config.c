@@ -137,6 +137,15 @@ const char *config_get(const struct config *config, const char *name)
 	return entry ? entry->value : NULL;
 }
 
+char *config_get_path(const struct config *config, const char *name)
+{
+	const char *path = config_get(config, name), *home = getenv("HOME");
+
+	if (path && home && text_after(path, "~/"))
+		return xasprintf("%s%s", home, path + 1);
+	return path ? xstrdup(path) : NULL;
+}
+
 struct error *config_apply(const struct config *config, const char *name, option_parser *parse,
 			   void *value)
 {

@@ -31,6 +31,8 @@ void config_release(struct config *config);
 
 /* The setting's value, or NULL. */
 const char *config_get(const struct config *config, const char *name);
+/* The same with a leading "~/" made the home folder, for the caller to free. */
+char *config_get_path(const struct config *config, const char *name);
 /*
  * Hands a setting, if it is there, to the parser that its option uses. Call it before parsing
  * the command line, which then has the last word. An error names the file and line.

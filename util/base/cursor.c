@@ -10,6 +10,12 @@ struct cursor cursor_slice(struct cursor *in, u64 size)
 	return slice;
 }
 
+bool cursor_take(struct cursor *in, const void *bytes, size_t size)
+{
+	return cursor_remaining(in) >= size && !memcmp(in->next, bytes, size) &&
+	       cursor_bytes(in, size);
+}
+
 const char *cursor_string(struct cursor *in)
 {
 	const char *text = (const char *)in->next;

@@ -138,6 +138,10 @@ static inline struct words cursor_words(struct cursor *in, u64 count)
 
 /* A cursor over the next `size` bytes, which `in` steps over. If they are missing both fail. */
 struct cursor cursor_slice(struct cursor *in, u64 size);
+/* Steps over `bytes` if they come next. If they do not, that is no failure. */
+bool cursor_take(struct cursor *in, const void *bytes, size_t size);
+/* The same for a string literal, which may hold NULs. */
+#define cursor_take_literal(in, literal) cursor_take(in, "" literal, sizeof(literal) - 1)
 /* A NUL-terminated string, in place. "" on failure. */
 const char *cursor_string(struct cursor *in);
 /* NULL if every read succeeded; else "`what` is cut short or damaged at offset N". */

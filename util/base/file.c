@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define READ_CHUNK 4096
@@ -31,6 +32,21 @@ int write_fully(int fd, const void *bytes, size_t size)
 		size -= written;
 	}
 	return 0;
+}
+
+int descriptor_over(const void *bytes, size_t size)
+{
+	int fd = memfd_create("perf", MFD_CLOEXEC);
+
+	if (fd >= 0 && write_fully(fd, bytes, size))
+		close_at(&fd);
+	return fd;
+}
+
+struct error *file_open_to_write(const char *path, bool append, int *fd)
+{
+	*fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
+	return *fd < 0 ? error_errno(errno, "cannot write '%s'", path) : NULL;
 }
 
 struct error *file_open_regular(const char *path, int *fd, struct stat *status)
@@ -168,6 +184,16 @@ bool file_read_number(s64 *number, const char *path_format, ...)
 	AUTO_FREE char *value = read_value(path_format, arguments);
 	va_end(arguments);
 	return value && succeeded(parse_s64(value, number));
+}
+
+bool file_read_ids(struct id_set *ids, const char *path_format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	AUTO_FREE char *value = read_value(path_format, arguments);
+	va_end(arguments);
+	return value && succeeded(id_set_parse(ids, value));
 }
 
 static int is_child(const struct dirent *entry)

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "util/base/id-set.h"
 #include "util/base/text.h"
 
 /* Closes `*fd` unless it is negative, and sets it to -1. */
@@ -12,6 +13,16 @@ void close_at(int *fd);
 /* Returns 0, or the errno of the write that failed. */
 int write_fully(int fd, const void *bytes, size_t size);
 
+/* A file in memory that holds a copy of `bytes`, or -1. */
+int descriptor_over(const void *bytes, size_t size);
+
+static inline bool is_same_file(const struct stat *one, const struct stat *other)
+{
+	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* Creates it, or else empties it unless `append`. */
+struct error *file_open_to_write(const char *path, bool append, int *fd) MUST_CHECK;
 /* Opens a path that someone else chose, for reading. Never blocks on a FIFO or wakes a device. */
 struct error *file_open_regular(const char *path, int *fd, struct stat *status) MUST_CHECK;
 /* Refuses a file that belongs to neither this user nor root. */
@@ -27,6 +38,7 @@ struct error *file_replace(const char *path, const void *bytes, size_t size) MUS
 /* For /proc and /sys: the trimmed text of the file at a formatted path, or NULL with errno set. */
 char *file_read_value(const char *path_format, ...) PRINTF_LIKE(1, 2);
 bool file_read_number(s64 *number, const char *path_format, ...) PRINTF_LIKE(2, 3);
+bool file_read_ids(struct id_set *ids, const char *path_format, ...) PRINTF_LIKE(2, 3);
 
 /* Appends the names in a folder, sorted, without "." and "..". */
 struct error *directory_list(const char *path, struct string_list *names) MUST_CHECK;

@@ -7,17 +7,7 @@
 
 static size_t first_at_least(const struct id_set *set, s32 id)
 {
-	size_t low = 0, high = set->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (set->items[middle] < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vector_count_leading(item, set, *item < id);
 }
 
 bool id_set_contains(const struct id_set *set, s32 id)
@@ -85,6 +75,12 @@ void id_set_print(struct output *out, const struct id_set *set)
 		if (last > first)
 			output_printf(out, "-%d", set->items[last]);
 	}
+}
+
+void id_set_print_each(struct output *out, const struct id_set *set)
+{
+	vector_for_each (id, set)
+		output_printf(out, "%s%d", id == set->items ? "" : ",", *id);
 }
 
 void id_set_release(struct id_set *set)

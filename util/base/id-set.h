@@ -15,4 +15,6 @@ bool id_set_contains(const struct id_set *set, s32 id);
 /* Adds the numbers and ranges in `text`, parted by commas or spaces. */
 struct error *id_set_parse(struct id_set *set, const char *text) MUST_CHECK;
 void id_set_print(struct output *out, const struct id_set *set);
+/* Without ranges: 0,2,3,4,5. */
+void id_set_print_each(struct output *out, const struct id_set *set);
 void id_set_release(struct id_set *set);

@@ -48,7 +48,7 @@ u32 string_pool_intern(struct string_pool *pool, const char *text)
 	if (id != ID_NONE)
 		return id;
 	id = pool->strings.count;
-	vector_push(&pool->strings, arena_string(&pool->arena, text, strlen(text)));
+	vector_push(&pool->strings, arena_strdup(&pool->arena, text));
 	hash_index_add(&pool->index, hash_string(text), id);
 	return id;
 }

@@ -3,6 +3,11 @@
 
 #include "util/base/options.h"
 
+struct error *option_agree(void *value, const char *text)
+{
+	return NULL;
+}
+
 struct error *option_set_flag(void *value, const char *text)
 {
 	*(bool *)value = true;
@@ -67,11 +72,6 @@ struct error *option_parse_u32(void *value, const char *text)
 struct error *option_parse_u64(void *value, const char *text)
 {
 	return parse_u64(text, value);
-}
-
-struct error *option_parse_double(void *value, const char *text)
-{
-	return parse_double(text, value);
 }
 
 /* An empty list is most often a failed $(pidof ...), and must not come to mean "everything". */

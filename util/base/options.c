@@ -76,12 +76,6 @@ static struct error *list_names(const struct option_table *table)
 	return answer(&out);
 }
 
-static char *take_word(struct arguments *arguments)
-{
-	arguments->count--;
-	return *arguments->words++;
-}
-
 /* `text` is the argument that was attached to the option, or NULL. */
 static struct error *apply(const struct option *option, const char *spelling, const char *text,
 			   struct arguments *rest)
@@ -90,11 +84,11 @@ static struct error *apply(const struct option *option, const char *spelling, co
 		if (!rest->count)
 			return error_usage("option '%s' needs a value: <%s>", spelling,
 					   option->placeholder);
-		text = take_word(rest);
+		text = arguments_take(rest);
 	}
 	if (!text && option->argument == ARGUMENT_IF_PRESENT && rest->count &&
 	    rest->words[0][0] != '-')
-		text = take_word(rest);
+		text = arguments_take(rest);
 	if (option->given)
 		*option->given = true;
 
@@ -254,7 +248,7 @@ static struct error *parse_letters(const struct option_table *table, const char 
 
 static struct error *parse_option(const struct option_table *table, struct arguments *rest)
 {
-	const char *word = take_word(rest);
+	const char *word = arguments_take(rest);
 
 	if (!strcmp(word, "--help") && !has_name(table, "help"))
 		return show_help(table);
@@ -276,10 +270,10 @@ struct error *options_parse(const struct option_table *table, struct arguments *
 		const char *word = rest.words[0];
 
 		if (options_ended || word[0] != '-' || !word[1]) {
-			arguments->words[arguments->count++] = take_word(&rest);
+			arguments->words[arguments->count++] = arguments_take(&rest);
 			options_ended |= table->stop_at_operand;
 		} else if (!strcmp(word, "--")) {
-			take_word(&rest);
+			arguments_take(&rest);
 			options_ended = true;
 		} else {
 			TRY(parse_option(table, &rest));

@@ -42,6 +42,13 @@ struct arguments {
 	int count;
 };
 
+/* There must be one. */
+static inline char *arguments_take(struct arguments *arguments)
+{
+	arguments->count--;
+	return *arguments->words++;
+}
+
 struct option_table {
 	/* One line for each form of the command. */
 	const char *usage;
@@ -99,9 +106,6 @@ struct error *options_parse_all(const struct option_table *table, struct argumen
 #define OPTION_U64(letter, name, number, placeholder, ...)                                        \
 	OPTION_CALLBACK(letter, name, OPTION_TYPED(number, u64 *), placeholder, option_parse_u64, \
 			__VA_ARGS__)
-#define OPTION_DOUBLE(letter, name, number, placeholder, ...)                      \
-	OPTION_CALLBACK(letter, name, OPTION_TYPED(number, double *), placeholder, \
-			option_parse_double, __VA_ARGS__)
 /* These two add to their list with each use. */
 #define OPTION_IDS(letter, name, set, placeholder, ...)                                \
 	OPTION_CALLBACK(letter, name, OPTION_TYPED(set, struct id_set *), placeholder, \
@@ -110,12 +114,15 @@ struct error *options_parse_all(const struct option_table *table, struct argumen
 	OPTION_CALLBACK(letter, name, OPTION_TYPED(list, struct string_list *), placeholder, \
 			option_parse_list, __VA_ARGS__)
 
+/* A flag that asks for what is done anyway. */
+#define OPTION_ALWAYS(letter, name, help) \
+	OPTION_CUSTOM(letter, name, NULL, NULL, ARGUMENT_NONE, option_agree, help)
 #define OPTION_VERBOSE OPTION_COUNTER('v', "verbose", &verbosity, "say more about what perf does")
 #define OPTION_QUIET(help) \
 	OPTION_CUSTOM('q', "quiet", &verbosity, NULL, ARGUMENT_NONE, option_set_quiet, help)
 
-option_parser option_set_flag, option_count_use, option_set_quiet, option_parse_string,
-	option_parse_int, option_parse_u32, option_parse_u64, option_parse_double, option_parse_ids,
+option_parser option_agree, option_set_flag, option_count_use, option_set_quiet,
+	option_parse_string, option_parse_int, option_parse_u32, option_parse_u64, option_parse_ids,
 	option_parse_list;
 void option_clear_flag(void *value);
 void option_clear_int(void *value);

@@ -139,6 +139,16 @@ void output_hex(struct output *out, u64 value, int width)
 	put_number(out, false, value, 16, ' ', width);
 }
 
+void output_size(struct output *out, u64 bytes)
+{
+	const char *unit = "BKMG";
+
+	for (; bytes >= 1024 && unit[1]; bytes /= 1024)
+		unit++;
+	output_unsigned(out, bytes, 0);
+	output_char(out, *unit);
+}
+
 void output_color(struct output *out, enum color color)
 {
 	static const char *const sequences[] = {

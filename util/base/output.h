@@ -78,6 +78,22 @@ static inline void output_string(struct output *out, const char *text)
 	output_bytes(out, text, strlen(text));
 }
 
+/* For binary formats: numbers in this machine's byte order, and a string with its NUL. */
+static inline void output_u32(struct output *out, u32 value)
+{
+	output_bytes(out, &value, sizeof(value));
+}
+
+static inline void output_u64(struct output *out, u64 value)
+{
+	output_bytes(out, &value, sizeof(value));
+}
+
+static inline void output_terminated(struct output *out, const char *text)
+{
+	output_bytes(out, text, strlen(text) + 1);
+}
+
 /* A count below 1 prints nothing. */
 static inline void output_repeat(struct output *out, char character, s64 count)
 {
@@ -94,6 +110,9 @@ void output_unsigned(struct output *out, u64 value, int width);
 void output_signed(struct output *out, s64 value, int width);
 void output_zero_padded(struct output *out, u64 value, int digits);
 void output_hex(struct output *out, u64 value, int width);
+
+/* In the largest of B, K, M and G that fits, rounded down: "4K". */
+void output_size(struct output *out, u64 bytes);
 
 /* Starts a colour; COLOR_NONE ends it. */
 void output_color(struct output *out, enum color color);

@@ -184,6 +184,12 @@ void string_list_add(struct string_list *list, const char *text)
 	vector_push(list, xstrdup(text));
 }
 
+void string_list_add_once(struct string_list *list, const char *text)
+{
+	if (!string_list_contains(list, text))
+		string_list_add(list, text);
+}
+
 void string_list_split(struct string_list *list, const char *text, const char *separators)
 {
 	AUTO_FREE char *copy = xstrdup(text);
@@ -202,6 +208,25 @@ bool string_list_contains(const struct string_list *list, const char *text)
 		if (!strcmp(*item, text))
 			return true;
 	return false;
+}
+
+static int compare_strings(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void string_list_sort_unique(struct string_list *list)
+{
+	size_t kept = 0;
+
+	vector_sort(list, compare_strings);
+	vector_for_each (item, list) {
+		if (kept && !strcmp(list->items[kept - 1], *item))
+			free(*item);
+		else
+			list->items[kept++] = *item;
+	}
+	list->count = kept;
 }
 
 void string_list_release(struct string_list *list)

@@ -42,7 +42,10 @@ struct string_list {
 };
 
 void string_list_add(struct string_list *list, const char *text);
+/* Unless it is there already. */
+void string_list_add_once(struct string_list *list, const char *text);
 /* Appends the trimmed, non-empty pieces of `text` between any of `separators`. */
 void string_list_split(struct string_list *list, const char *text, const char *separators);
 bool string_list_contains(const struct string_list *list, const char *text);
+void string_list_sort_unique(struct string_list *list);
 void string_list_release(struct string_list *list);

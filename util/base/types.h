@@ -22,6 +22,11 @@ typedef long long s64;
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
 
+static inline double in_milliseconds(double nanoseconds)
+{
+	return nanoseconds / NSEC_PER_MSEC;
+}
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(number) (1ULL << (number))
 #define ALIGN_UP(value, alignment) (((value) + (alignment)-1) / (alignment) * (alignment))

@@ -72,6 +72,24 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 			      compare);                                                   \
 	} while (0)
 
+/*
+ * A binary search: how many items `holds` is true of, if those all come first. It is an expression
+ * of `item`, a pointer.
+ */
+#define vector_count_leading(item, vector, holds)                                               \
+	({                                                                                      \
+		size_t low_ = 0, high_ = (vector)->count;                                       \
+		while (low_ < high_) {                                                          \
+			size_t middle_ = low_ + (high_ - low_) / 2;                             \
+			const __typeof__(*(vector)->items) *(item) = &(vector)->items[middle_]; \
+			if (holds)                                                              \
+				low_ = middle_ + 1;                                             \
+			else                                                                    \
+				high_ = middle_;                                                \
+		}                                                                               \
+		low_;                                                                           \
+	})
+
 #define vector_release(vector)                            \
 	do {                                              \
 		free((vector)->items);                    \

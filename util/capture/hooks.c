@@ -43,8 +43,7 @@ static char *describe_pids(const struct id_set *pids)
 	AUTO(output_release) struct output text = { 0 };
 
 	output_string(&text, "PERF_HOOK_PID=");
-	vector_for_each (pid, pids)
-		output_printf(&text, "%s%d", pid == pids->items ? "" : ",", *pid);
+	id_set_print_each(&text, pids);
 	return output_take(&text);
 }
 

@@ -5,25 +5,6 @@
 #include "util/symbol/demangle.h"
 #include "util/symbol/sdt-markers.h"
 
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-static void sort_unique(struct string_list *names)
-{
-	size_t kept = 0;
-
-	vector_sort(names, compare_names);
-	vector_for_each (name, names) {
-		if (kept && !strcmp(names->items[kept - 1], *name))
-			free(*name);
-		else
-			names->items[kept++] = *name;
-	}
-	names->count = kept;
-}
-
 static struct error *offer(struct string_list *list, const char *filter, const char *name,
 			   const char *text)
 {
@@ -53,7 +34,7 @@ struct error *probe_survey_functions(struct probe_target *target, const char *fi
 		if (text_after(filter, "sdt_"))
 			TRY(offer(names, filter, name, name));
 	}
-	sort_unique(names);
+	string_list_sort_unique(names);
 	return NULL;
 }
 
@@ -133,7 +114,7 @@ struct error *probe_survey_variables(struct probe_target *target, const struct p
 			TRY(offer(&scope->variables, filter, variable->name,
 				  probe_target_text(target, "%s\t%s", variable->type,
 						    variable->name)));
-		sort_unique(&scope->variables);
+		string_list_sort_unique(&scope->variables);
 	}
 	return NULL;
 }

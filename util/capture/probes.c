@@ -8,7 +8,7 @@
 
 static const char *keep(struct probes *probes, const char *text)
 {
-	return arena_string(&probes->arena, text, strlen(text));
+	return arena_strdup(&probes->arena, text);
 }
 
 void probes_append(struct probes *probes, struct probe probe)

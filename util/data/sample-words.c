@@ -2,14 +2,8 @@
 
 void page_size_print(struct output *out, u64 size)
 {
-	const char *unit = "BKMG";
-
-	if (!size) {
+	if (size)
+		output_size(out, size);
+	else
 		output_string(out, "N/A");
-		return;
-	}
-	for (; size >= 1024 && unit[1]; size /= 1024)
-		unit++;
-	output_unsigned(out, size, 0);
-	output_char(out, *unit);
 }

@@ -41,7 +41,7 @@ static PRINTF_LIKE(2, 3) const char *keep(const struct search *search, const cha
 	va_start(arguments, format);
 	AUTO_FREE char *text = xvasprintf(format, arguments);
 	va_end(arguments);
-	return arena_string(&search->catalog->strings, text, strlen(text));
+	return arena_strdup(&search->catalog->strings, text);
 }
 
 static bool wants(const struct search *search, enum catalog_kind kind, const char *name)

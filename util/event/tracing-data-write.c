@@ -4,28 +4,13 @@
 #include "util/event/tracing-data-layout.h"
 #include "util/event/tracing-data.h"
 
-static void put_u32(struct output *out, u32 value)
-{
-	output_bytes(out, &value, sizeof(value));
-}
-
-static void put_u64(struct output *out, u64 value)
-{
-	output_bytes(out, &value, sizeof(value));
-}
-
-static void put_string(struct output *out, const char *text)
-{
-	output_bytes(out, text, strlen(text) + 1);
-}
-
 static struct error *put_file(struct output *out, const struct tracefs *tracefs, const char *path)
 {
 	AUTO_FREE char *text = NULL;
 	size_t size;
 
 	TRY(tracefs_read(tracefs, path, &text, &size));
-	put_u64(out, size);
+	output_u64(out, size);
 	output_bytes(out, text, size);
 	return NULL;
 }
@@ -72,8 +57,7 @@ static struct error *list_tracepoints(const struct tracefs *tracefs,
 		if ((*event)->attr.type != PERF_TYPE_TRACEPOINT)
 			continue;
 		TRY(find_tracepoint(tracefs, *event, &name));
-		if (!string_list_contains(names, name))
-			string_list_add(names, name);
+		string_list_add_once(names, name);
 	}
 	return NULL;
 }
@@ -97,7 +81,7 @@ static struct error *put_formats(struct output *out, const struct tracefs *trace
 		if (event)
 			vector_push(&paths, xasprintf("events/%s/%s/format", system, event));
 	}
-	put_u32(out, paths.count);
+	output_u32(out, paths.count);
 	vector_for_each (path, &paths)
 		TRY(put_file(out, tracefs, *path));
 	return NULL;
@@ -111,13 +95,13 @@ static struct error *put_systems(struct output *out, const struct tracefs *trace
 	vector_for_each (name, names) {
 		AUTO_FREE char *system = xstrndup(*name, strcspn(*name, ":"));
 
-		if (strcmp(system, "ftrace") && !string_list_contains(&systems, system))
-			string_list_add(&systems, system);
+		if (strcmp(system, "ftrace"))
+			string_list_add_once(&systems, system);
 	}
 	TRY(put_formats(out, tracefs, names, "ftrace"));
-	put_u32(out, systems.count);
+	output_u32(out, systems.count);
 	vector_for_each (system, &systems) {
-		put_string(out, *system);
+		output_terminated(out, *system);
 		TRY(put_formats(out, tracefs, names, *system));
 	}
 	return NULL;
@@ -130,7 +114,7 @@ static void put_printk_formats(struct output *out, const struct tracefs *tracefs
 	size_t size = 0;
 
 	error_free(tracefs_read(tracefs, "printk_formats", &text, &size));
-	put_u32(out, size);
+	output_u32(out, size);
 	output_bytes(out, text, size);
 }
 
@@ -143,18 +127,18 @@ struct error *tracing_data_write(struct output *out, const struct event_list *ev
 	TRY(list_tracepoints(tracefs, events, &names));
 
 	output_string(out, TRACING_DATA_MAGIC);
-	put_string(out, "0.6");
+	output_terminated(out, "0.6");
 	output_char(out, HOST_IS_BIG_ENDIAN);
 	output_char(out, sizeof(long));
-	put_u32(out, sysconf(_SC_PAGESIZE));
-	put_string(out, "header_page");
+	output_u32(out, sysconf(_SC_PAGESIZE));
+	output_terminated(out, "header_page");
 	TRY(put_file(out, tracefs, "events/header_page"));
-	put_string(out, "header_event");
+	output_terminated(out, "header_event");
 	TRY(put_file(out, tracefs, "events/header_event"));
 	TRY(put_systems(out, tracefs, &names));
 	/* Symbols and command names come from the rest of the recording, so both are left empty. */
-	put_u32(out, 0);
+	output_u32(out, 0);
 	put_printk_formats(out, tracefs);
-	put_u64(out, 0);
+	output_u64(out, 0);
 	return NULL;
 }

@@ -30,7 +30,7 @@ static void describe_number(struct disassembly *disassembly, struct instruction 
 
 	instruction->size = size;
 	instruction->mnemonic = directive;
-	instruction->operands = arena_string(&disassembly->arena, text, strlen(text));
+	instruction->operands = arena_strdup(&disassembly->arena, text);
 }
 
 static void decode_data(struct disassembly *disassembly, u64 offset, u64 end)

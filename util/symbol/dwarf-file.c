@@ -38,7 +38,7 @@ static int reopen(const struct elf_file *file)
 	int fd = -1;
 
 	if (succeeded(file_open_regular(file->path, &fd, &status)) &&
-	    (status.st_dev != file->status.st_dev || status.st_ino != file->status.st_ino))
+	    !is_same_file(&status, &file->status))
 		close_at(&fd);
 	return fd;
 }

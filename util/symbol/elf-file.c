@@ -6,7 +6,6 @@
 #include <linux/fs.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 
 struct build_id elf_build_id(Elf *elf)
 {
@@ -72,15 +71,6 @@ struct error *elf_file_open(const char *path, struct elf_file **opened)
 
 	TRY(file_open_regular(path, &fd, &status));
 	return elf_file_read(fd, path, opened);
-}
-
-int descriptor_over(const void *bytes, size_t size)
-{
-	int fd = memfd_create("perf", MFD_CLOEXEC);
-
-	if (fd >= 0 && write_fully(fd, bytes, size))
-		close_at(&fd);
-	return fd;
 }
 
 struct error *elf_file_unpack_symbols(const struct elf_file *file, struct elf_file **unpacked)

@@ -39,8 +39,6 @@ void elf_file_free(struct elf_file *file);
 DEFINE_OWNED(elf_file);
 
 struct build_id elf_build_id(Elf *elf);
-/* A file in memory that holds a copy of `bytes`, or -1. */
-int descriptor_over(const void *bytes, size_t size);
 
 /* Steps through the sections, starting from a zeroed one. */
 bool elf_file_next_section(const struct elf_file *file, struct elf_section *section);

@@ -26,11 +26,6 @@ static void put_leb(struct output *out, s64 value)
 	output_char(out, (char)(value & 0x7f));
 }
 
-static void put_text(struct output *out, const char *text)
-{
-	output_bytes(out, text, strlen(text) + 1);
-}
-
 /* Leaves room for the length of what follows, and returns where that starts. */
 static size_t open_length(struct output *out)
 {
@@ -62,7 +57,7 @@ static void write_unit(struct jit_dwarf *dwarf, const char *file, u64 address, u
 	put_number(dwarf, out, 0, sizeof(u32));
 	output_char(out, (char)dwarf->address_size);
 	put_leb(out, 1);
-	put_text(out, file);
+	output_terminated(out, file);
 	put_number(dwarf, out, 0, sizeof(u32));
 	put_number(dwarf, out, address, dwarf->address_size);
 	put_leb(out, (s64)size);
@@ -82,7 +77,7 @@ static void write_table_header(struct jit_dwarf *dwarf, const struct string_pool
 	/* No folders; and so each file has none, nor a time or a size. */
 	output_char(out, '\0');
 	vector_for_each (file, &files->strings) {
-		put_text(out, *file);
+		output_terminated(out, *file);
 		output_repeat(out, '\0', 3);
 	}
 	output_char(out, '\0');

@@ -50,7 +50,7 @@ static u32 add_name(struct image *image, const char *name)
 {
 	size_t start = image->names.size;
 
-	output_bytes(&image->names, name, strlen(name) + 1);
+	output_terminated(&image->names, name);
 	return start;
 }
 

@@ -33,14 +33,6 @@ static struct stub_target slot_at(u64 address)
 	return (struct stub_target){ TARGET_SLOT, address };
 }
 
-static bool take_opcode(struct cursor *code, const char *opcode)
-{
-	size_t size = strlen(opcode);
-
-	return cursor_remaining(code) >= size && !memcmp(code->next, opcode, size) &&
-	       cursor_bytes(code, size);
-}
-
 static bool take_instruction(struct cursor *code, struct pattern pattern, u32 *operand)
 {
 	struct cursor after = *code;
@@ -56,13 +48,13 @@ static bool take_instruction(struct cursor *code, struct pattern pattern, u32 *o
 /* With indirect branch tracking a stub has two halves, and the one in .plt begins with a push. */
 static struct stub_target decode_x86_64(struct cursor *code, u64 got)
 {
-	take_opcode(code, X86_ENDBR64);
-	if (take_opcode(code, X86_PUSH))
+	cursor_take_literal(code, X86_ENDBR64);
+	if (cursor_take_literal(code, X86_PUSH))
 		return (struct stub_target){ TARGET_RELOCATION, cursor_u32(code) };
-	if (take_opcode(code, X86_MOVE_TO_R11D))
+	if (cursor_take_literal(code, X86_MOVE_TO_R11D))
 		cursor_u32(code);
-	take_opcode(code, X86_BND);
-	if (!take_opcode(code, X86_JUMP_THROUGH))
+	cursor_take_literal(code, X86_BND);
+	if (!cursor_take_literal(code, X86_JUMP_THROUGH))
 		return no_target;
 
 	s32 distance = (s32)cursor_u32(code);
@@ -72,15 +64,15 @@ static struct stub_target decode_x86_64(struct cursor *code, u64 got)
 
 static struct stub_target decode_i386(struct cursor *code, u64 got)
 {
-	take_opcode(code, X86_ENDBR32);
-	if (take_opcode(code, X86_PUSH))
+	cursor_take_literal(code, X86_ENDBR32);
+	if (cursor_take_literal(code, X86_PUSH))
 		return (struct stub_target){ TARGET_RELOCATION,
 					     cursor_u32(code) / sizeof(Elf32_Rel) };
-	if (take_opcode(code, X86_MOVE_TO_ECX))
+	if (cursor_take_literal(code, X86_MOVE_TO_ECX))
 		cursor_u32(code);
-	if (take_opcode(code, X86_JUMP_THROUGH_EBX))
+	if (cursor_take_literal(code, X86_JUMP_THROUGH_EBX))
 		return slot_at((u32)(got + cursor_u32(code)));
-	return take_opcode(code, X86_JUMP_THROUGH) ? slot_at(cursor_u32(code)) : no_target;
+	return cursor_take_literal(code, X86_JUMP_THROUGH) ? slot_at(cursor_u32(code)) : no_target;
 }
 
 static struct stub_target decode_arm64(struct cursor *code, u64 got)

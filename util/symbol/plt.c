@@ -83,7 +83,7 @@ static const char *name_indirect(struct plt *plt, const GElf_Rela *relocation)
 
 	AUTO_FREE char *address = xasprintf("*ABS*+0x%llx", resolver);
 
-	return arena_string(&plt->arena, address, strlen(address));
+	return arena_strdup(&plt->arena, address);
 }
 
 static void name_stub(struct plt *plt, struct stub *stub, const struct elf_symbols *imports,
@@ -126,7 +126,7 @@ static void add_named(const struct map *stubs, struct arena *arena, struct symbo
 
 		AUTO_FREE char *name = xasprintf("%s@plt", stub->name);
 		struct symbol symbol = { stub->offset, stub->section_end - stub->offset,
-					 arena_string(arena, name, strlen(name)) };
+					 arena_strdup(arena, name) };
 
 		symbol_table_add(table, (struct symbol_entry){ .symbol = symbol, .unsized = true });
 	}

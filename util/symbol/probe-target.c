@@ -18,7 +18,7 @@ const char *probe_target_text(struct probe_target *target, const char *format, .
 	AUTO_FREE char *text = xvasprintf(format, arguments);
 
 	va_end(arguments);
-	return arena_string(&target->arena, text, strlen(text));
+	return arena_strdup(&target->arena, text);
 }
 
 /* A module's sections have addresses only once its DWARF is relocated. Else any distinct do. */
@@ -297,18 +297,8 @@ void probe_target_free(struct probe_target *target)
 const struct probe_function *probe_target_function_at(const struct probe_target *target,
 						      u64 address)
 {
-	size_t low = 0, high = target->functions.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (target->functions.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-
-	const struct probe_function *function = low ? &target->functions.items[low - 1] : NULL;
+	size_t begun = vector_count_leading(item, &target->functions, item->address <= address);
+	const struct probe_function *function = begun ? &target->functions.items[begun - 1] : NULL;
 
 	return function && address - function->address < function->size ? function : NULL;
 }

@@ -30,17 +30,9 @@ void range_index_finish(struct range_index *index)
 /* The last range that starts at or before `point`, or ID_NONE. */
 static u32 last_begun(const struct range_index *index, u64 point)
 {
-	u32 low = 0, high = index->ranges.count;
+	u32 begun = vector_count_leading(range, &index->ranges, range->start <= point);
 
-	while (low < high) {
-		u32 middle = low + (high - low) / 2;
-
-		if (index->ranges.items[middle].start <= point)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? low - 1 : ID_NONE;
+	return begun ? begun - 1 : ID_NONE;
 }
 
 u32 range_index_find(const struct range_index *index, u64 point)

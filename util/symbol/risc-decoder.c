@@ -136,9 +136,9 @@ bool risc_decode(struct risc_decoder *decoder, size_t size, struct instruction *
 	char *operands = text_trim(decoded->op_str);
 
 	instruction->size = decoded->size;
-	instruction->mnemonic = arena_string(arena, decoded->mnemonic, strlen(decoded->mnemonic));
+	instruction->mnemonic = arena_strdup(arena, decoded->mnemonic);
 	instruction->flow = flow_of(decoder->dialect->rules, decoded->mnemonic, operands);
 	find_target(instruction, operands, decoder->dialect->arch == CS_ARCH_PPC);
-	instruction->operands = arena_string(arena, operands, strlen(operands));
+	instruction->operands = arena_strdup(arena, operands);
 	return true;
 }

@@ -56,18 +56,13 @@ static struct error *pack(const char *archive, const char *folder, const struct 
 	return error_wrap(error, "cannot write '%s'", archive);
 }
 
-static void add_name(struct output *names, const char *name)
-{
-	output_bytes(names, name, strlen(name) + 1);
-}
-
 struct error *archive_pack(const char *archive, const char *store,
 			   const struct string_list *members)
 {
 	AUTO(output_release) struct output names = { 0 };
 
 	vector_for_each (member, members)
-		add_name(&names, *member);
+		output_terminated(&names, *member);
 	return pack(archive, store, &names);
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "util/base/file.h"
 #include "util/base/message.h"
 #include "util/symbol/identify.h"
 #include "util/symbol/kallsyms.h"

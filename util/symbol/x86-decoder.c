@@ -263,5 +263,5 @@ void x86_describe(const struct x86_decoder *decoder, const struct x86_instructio
 	AUTO_FREE char *marked = xasprintf("%s%s", needs_star ? "*" : "", text);
 
 	instruction->mnemonic = arena_string(arena, output_text(&mnemonic), mnemonic.size);
-	instruction->operands = arena_string(arena, marked, strlen(marked));
+	instruction->operands = arena_strdup(arena, marked);
 }
