@@ -187,6 +187,20 @@ test_go_lines_agree_with_addr2line() {
 	assert_matches frames '^runtime\.[a-zA-Z]+@[a-z_]+\.go:[0-9]+ runtime\.'
 }
 
+test_a_stripped_go_program_has_the_names_that_go_gives() {
+	need_program go
+	printf 'package main\nfunc main() {}\n' >main.go
+	GOCACHE=$BUILD/go-cache go build -o whole main.go
+	strip -o program whole
+	sample_code program
+	run perf script -G -F ip,sym
+	assert_empty stderr
+	# Padding has no name, and those of functions that Go makes for a type hold spaces.
+	go tool addr2line whole <addresses | awk 'NR % 2' | paste - stdout |
+		awk '$1 !~ /^(\?|type)/ { total++; same += $1 == $3 } END { print total, total - same }' >tally
+	assert_matches tally '^1[0-9]{3} 0$'
+}
+
 # Leaves the frames of ./inlined that are not inlined in ./physical.
 read_physical_frames() {
 	run perf script -F ip,sym,dso,srcline

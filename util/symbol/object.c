@@ -4,6 +4,7 @@
 #include "util/base/message.h"
 #include "util/symbol/demangle.h"
 #include "util/symbol/elf-symbols.h"
+#include "util/symbol/go-functions.h"
 #include "util/symbol/held-files.h"
 #include "util/symbol/jit-map.h"
 #include "util/symbol/jit-object.h"
@@ -53,6 +54,7 @@ static struct error *read_table(const struct elf_file *file, struct symbol_table
 static struct error *read_stripped(struct object_files *files, struct symbol_table *table)
 {
 	elf_symbols_read(files->binary, table);
+	TRY(go_functions_read(files->binary, table));
 	TRY(elf_file_unpack_symbols(files->binary, &files->packed_symbols));
 	return files->packed_symbols ? read_table(files->packed_symbols, table) : NULL;
 }
