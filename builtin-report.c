@@ -300,8 +300,8 @@ static bool wants_browser(const struct invocation *call, const struct settings *
 
 	message_error_as_warning(config_apply_bool(call->config, "tui.report", &by_default));
 	return settings->tui || (by_default && !settings->stdio && !settings->header &&
-				 !settings->report.hierarchy && !settings->report.thread_counts &&
-				 !settings->table.separator && !settings->table.widths.count &&
+				 !settings->report.thread_counts && !settings->table.separator &&
+				 !settings->table.widths.count &&
 				 !reader_is_pipe(session->reader) && terminal_is_usable());
 }
 

@@ -243,3 +243,25 @@ test_the_browser_is_refused_without_a_terminal() {
 	perf record -q -e cpu-clock:u true
 	assert_refused 'use --stdio' report --tui
 }
+
+test_a_hierarchy_unfolds_level_by_level_down_to_call_chains() {
+	browse --hierarchy -g count
+	expect 'Samples +Command / Shared Object / Symbol$'
+	expect '^\+ +9[0-9.]+% +9[0-9]{2} +two-callers$'
+	press a
+	expect 'Select a function'
+	press Enter
+	expect '^   \+ +[0-9.]+% +90[0-9] +two-callers$'
+	assert_lacks screen touch
+	press Down + Down +
+	expect '^      - +[0-9.]+% +900 +\[\.\] touch$'
+	expect '^ +\+ 600 heavy$'
+	press Home +
+	expect_no touch
+	press H
+	expect '900 +two-callers +two-callers +\[\.\] touch$'
+	press H E
+	expect '^ +_start$'
+	press q
+	expect_sane_terminal 0
+}

@@ -9,7 +9,11 @@ static const struct site *selected_site(struct browser *browser)
 {
 	const struct outline_line *line = browser_selection(browser);
 
-	return line ? site_at(&browser->report->paths.sites, line->site) : NULL;
+	/* A hierarchy's upper levels mix objects. */
+	if (!line || (browser->options->hierarchy && !line->depth &&
+		      !browser_selects(browser, "dso") && !browser_selects(browser, "symbol")))
+		return NULL;
+	return site_at(&browser->report->paths.sites, line->site);
 }
 
 /* Follows a change of the options. If the report cannot, they go back to `former`. */
@@ -58,16 +62,15 @@ static enum reaction zoom_kernel(struct view *view)
 /* The one thread of the selected row, or else all those that have its command's name. */
 static struct zoom thread_zoom(struct browser *browser)
 {
-	const struct columns *columns = &browser->report->columns;
 	const struct outline_line *line = browser_selection(browser);
 	struct zoom zoom = browser->options->zoom;
 
 	if (zoom.by != ZOOM_ANY_TASK || !line) {
 		zoom.by = ZOOM_ANY_TASK;
-	} else if (columns_have(columns, "pid") || columns_have(columns, "tid")) {
+	} else if (browser_selects(browser, "pid") || browser_selects(browser, "tid")) {
 		zoom.by = ZOOM_THREAD;
 		zoom.task = line->row->facts.context->tid;
-	} else if (columns_have(columns, "comm")) {
+	} else if (browser_selects(browser, "comm")) {
 		zoom.by = ZOOM_COMM;
 		zoom.task = line->row->facts.context->comm;
 	}
@@ -180,8 +183,23 @@ static enum reaction toggle_children(struct view *view)
 
 	if (!has_chains(browser))
 		return REACTION_STAY;
+	if (browser->options->hierarchy) {
+		tui_say(view->tui, "A hierarchy adds rows up, so it has no Children; H leaves it");
+		return REACTION_STAY;
+	}
 	browser->options->columns.children = !browser->options->columns.children;
 	return zoom_to(browser, browser->options->zoom);
+}
+
+static enum reaction toggle_hierarchy(struct view *view)
+{
+	struct browser *browser = (struct browser *)view;
+	struct report_options former = *browser->options;
+
+	browser->options->hierarchy = !former.hierarchy;
+	browser->options->children_given &= former.hierarchy;
+	rearrange(browser, &former);
+	return REACTION_STAY;
 }
 
 static enum reaction cycle_verbosity(struct view *view)
@@ -237,12 +255,17 @@ static enum reaction previous_event(struct view *view)
 	return change_event(view, -1);
 }
 
+static bool can_fold(struct browser *browser)
+{
+	return browser->options->hierarchy || has_chains(browser);
+}
+
 static enum reaction fold(struct view *view, enum fold when_closed)
 {
 	struct browser *browser = (struct browser *)view;
 	const struct outline_line *line = browser_selection(browser);
 
-	if (line && has_chains(browser) && line->fold != FOLD_NONE)
+	if (line && can_fold(browser) && line->fold != FOLD_NONE)
 		outline_fold(&browser->outline, view->selected,
 			     line->fold == FOLD_OPEN ? FOLD_CLOSED : when_closed);
 	return REACTION_STAY;
@@ -262,7 +285,7 @@ static enum reaction fold_all(struct view *view, bool open)
 {
 	struct browser *browser = (struct browser *)view;
 
-	if (has_chains(browser)) {
+	if (can_fold(browser)) {
 		outline_fold_all(&browser->outline, open);
 		browser_reload(browser);
 	}
@@ -300,10 +323,8 @@ static const struct site *selected_function(struct browser *browser)
 
 	if (!site || !site->symbol || site->inlined)
 		return NULL;
-	return browser_selection(browser)->depth ||
-			       columns_have(&browser->report->columns, "symbol")
-		       ? site
-		       : NULL;
+	return browser_selection(browser)->depth || browser_selects(browser, "symbol") ? site
+										       : NULL;
 }
 
 static enum reaction annotate(struct view *view)
@@ -335,9 +356,10 @@ static enum reaction show_header(struct view *view)
 
 static enum reaction show_name(struct view *view)
 {
-	const struct site *site = selected_site((struct browser *)view);
+	struct browser *browser = (struct browser *)view;
+	const struct site *site = selected_site(browser);
 
-	if (!site)
+	if (!site || (browser->options->hierarchy && !browser_selects(browser, "symbol")))
 		return REACTION_STAY;
 
 	AUTO_FREE char *text =
@@ -390,8 +412,8 @@ static void fill_menu(struct browser *browser, struct menu *menu)
 	else if (site && site->object)
 		offer(menu, zoom_object, "Zoom into %s (d)", site->object->name);
 	if (line && line->fold != FOLD_NONE)
-		offer(menu, fold_branch, "%s its call chains (e)",
-		      line->fold == FOLD_OPEN ? "Fold" : "Unfold");
+		offer(menu, fold_branch, "%s %s (e)", line->fold == FOLD_OPEN ? "Fold" : "Unfold",
+		      browser->options->hierarchy ? "all below it" : "its call chains");
 	if (browser->report->histogram_options.keep_chains) {
 		offer(menu, toggle_pane, "Show or hide its callers and callees (p)");
 		offer(menu, show_flame, "Flame graph (g)");
@@ -416,9 +438,12 @@ static enum reaction show_menu(struct view *view)
 
 static enum reaction enter(struct view *view)
 {
-	const struct outline_line *line = browser_selection((struct browser *)view);
+	struct browser *browser = (struct browser *)view;
+	const struct outline_line *line = browser_selection(browser);
+	bool folds = line && line->fold != FOLD_NONE &&
+		     (line->depth || (browser->options->hierarchy && !selected_function(browser)));
 
-	return line && line->depth && line->fold != FOLD_NONE ? fold_one(view) : show_menu(view);
+	return folds ? fold_one(view) : show_menu(view);
 }
 
 const struct binding browser_bindings[] = {
@@ -435,6 +460,7 @@ const struct binding browser_bindings[] = {
 	{ { 'c' },
 	  "count what a function calls as its own too (Children), or not",
 	  toggle_children },
+	{ { 'H' }, "one level of rows for each sort key, or a flat table", toggle_hierarchy },
 	{ { 'p' }, "a pane with this function's callers and callees", toggle_pane },
 	{ { 'g' }, "the flame graph", show_flame },
 	{ { 'd' }, "zoom into this line's object, or out", zoom_object },

@@ -35,5 +35,7 @@ extern const struct binding browser_bindings[];
 const struct histogram *browser_histogram(const struct browser *browser);
 /* NULL while there are no lines. */
 const struct outline_line *browser_selection(struct browser *browser);
+/* Whether the selected line stands for one value of a sort key. */
+bool browser_selects(struct browser *browser, const char *key);
 /* Takes up the report's new histograms, and finds the selected line in them. */
 void browser_reload(struct browser *browser);

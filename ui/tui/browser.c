@@ -26,6 +26,13 @@ const struct outline_line *browser_selection(struct browser *browser)
 	return index < browser->outline.lines.count ? &browser->outline.lines.items[index] : NULL;
 }
 
+bool browser_selects(struct browser *browser, const char *key)
+{
+	const struct outline_line *line = browser_selection(browser);
+
+	return line && outline_shows_key(&browser->outline, line, key);
+}
+
 static int figure_width(const struct metric *metric)
 {
 	return metric->is_share ? SHARE_WIDTH : COUNT_WIDTH;
@@ -60,6 +67,7 @@ void browser_reload(struct browser *browser)
 	const struct histogram *histogram = browser_histogram(browser);
 	struct view *view = &browser->view;
 
+	browser->outline.is_hierarchy = browser->options->hierarchy;
 	outline_reset(&browser->outline, histogram, &browser->options->call_graph,
 		      browser->percent_limit);
 	browser->pane_site = ID_NONE;
@@ -127,6 +135,7 @@ static void draw_heading(struct view *view, struct pen *pen)
 {
 	const struct browser *browser = (struct browser *)view;
 	const struct columns *columns = &browser->report->columns;
+	AUTO(output_release) struct output levels = { 0 };
 
 	for (size_t i = 0; i < browser->widths.count; i++) {
 		struct column column = columns->shown.items[i];
@@ -135,9 +144,12 @@ static void draw_heading(struct view *view, struct pen *pen)
 
 		if (column.metric)
 			pen_printf(pen, STYLE_PLAIN, GAP "%*s", width, heading);
+		else if (browser->outline.is_hierarchy)
+			output_printf(&levels, "%s%s", levels.size ? " / " : GAP, heading);
 		else
 			pen_printf(pen, STYLE_PLAIN, GAP "%-*.*s", width, width, heading);
 	}
+	pen_write(pen, STYLE_PLAIN, output_text(&levels));
 }
 
 static void draw_figures(const struct histogram *histogram, const struct row *row,
@@ -180,6 +192,23 @@ static void draw_row(const struct browser *browser, const struct outline_line *l
 	}
 }
 
+static void draw_group(const struct browser *browser, const struct outline_line *line,
+		       struct pen *pen)
+{
+	const struct histogram *histogram = browser_histogram(browser);
+
+	pen_write(pen, STYLE_PLAIN, fold_sign(line->fold));
+	for (size_t i = 0; i < browser->widths.count; i++) {
+		const struct metric *metric = histogram->options->columns->shown.items[i].metric;
+
+		if (metric) {
+			draw_figures(histogram, line->row, metric, browser->widths.items[i], pen);
+			pen_write(pen, STYLE_PLAIN, GAP);
+		}
+	}
+	pen_write(pen, STYLE_PLAIN, line->row->labels[line->column]);
+}
+
 static char *label_of(const struct browser *browser, site_id site)
 {
 	struct output label = { 0 };
@@ -212,10 +241,13 @@ static void draw_line(struct view *view, size_t index, struct pen *pen)
 
 	if (index == view->selected) {
 		browser->selected_key = line->key;
-		browser->selected_row_key = row_key(browser_histogram(browser), line->row);
+		browser->selected_row_key = line->row_key;
 	}
+	pen_printf(pen, STYLE_PLAIN, "%*s", LEVEL_INDENT * (int)line->level, "");
 	if (line->depth)
 		draw_call(browser, line, pen);
+	else if (browser->outline.is_hierarchy)
+		draw_group(browser, line, pen);
 	else
 		draw_row(browser, line, pen);
 }
@@ -240,7 +272,7 @@ static void draw_pane(struct view *view, int top, int height)
 	const struct outline_line *line = browser_selection(browser);
 	int half = screen_width() / 2;
 
-	if (!line)
+	if (!line || (browser->options->hierarchy && !browser_selects(browser, "symbol")))
 		return;
 	if (browser->pane_site != line->site) {
 		neighbours_release(&browser->neighbours);

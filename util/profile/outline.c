@@ -1,5 +1,7 @@
 #include "util/profile/outline.h"
 
+#include "util/profile/hierarchy.h"
+
 /* One row's tree, being turned into lines. */
 struct unfolding {
 	struct outline *outline;
@@ -12,7 +14,7 @@ static u64 mix_text(u64 key, const char *text)
 	return hash_mix(key, hash_bytes(key, text, strlen(text)));
 }
 
-u64 row_key(const struct histogram *histogram, const struct row *row)
+static u64 row_key(const struct histogram *histogram, const struct row *row)
 {
 	u64 key = 1;
 
@@ -35,6 +37,50 @@ static void forget_lines(struct outline *outline)
 	outline->next_row = 0;
 }
 
+static bool reaches_limit(const struct outline *outline, const struct row *row)
+{
+	return percent_of(row_weight(row), histogram_weight(outline->histogram)) >=
+	       outline->percent_limit;
+}
+
+/* Splits `rows`, or all rows if that is NULL, by the first key from `model.column` on. */
+static void add_groups(struct outline *outline, const struct row_group *rows,
+		       struct outline_group model)
+{
+	const struct columns *columns = outline->histogram->options->columns;
+	AUTO(row_groups_release) struct row_groups groups = { 0 };
+
+	while (model.column < columns->shown.count && !columns->shown.items[model.column].key)
+		model.column++;
+	if (model.column < columns->shown.count)
+		row_groups_init(&groups, outline->histogram, rows, model.column);
+	vector_for_each (group, &groups) {
+		if (!reaches_limit(outline, &group->sum))
+			continue;
+
+		struct outline_group added = model;
+		size_t index = outline->groups.count;
+
+		added.sum = group->sum;
+		group->sum.figures = NULL;
+		added.key = mix_text(model.key, added.sum.labels[model.column]);
+		vector_push(&outline->groups, added);
+		add_groups(outline, group,
+			   (struct outline_group){ .key = added.key,
+						   .level = model.level + 1,
+						   .column = model.column + 1,
+						   .parent = index });
+		outline->groups.items[index].end = outline->groups.count;
+	}
+}
+
+static void release_groups(struct outline *outline)
+{
+	vector_for_each (group, &outline->groups)
+		free(group->sum.figures);
+	vector_release(&outline->groups);
+}
+
 void outline_reset(struct outline *outline, const struct histogram *histogram,
 		   const struct call_graph_style *style, double percent_limit)
 {
@@ -42,10 +88,14 @@ void outline_reset(struct outline *outline, const struct histogram *histogram,
 	outline->style = style;
 	outline->percent_limit = percent_limit;
 	forget_lines(outline);
+	release_groups(outline);
+	if (histogram && outline->is_hierarchy)
+		add_groups(outline, NULL, (struct outline_group){ .key = 1 });
 }
 
 void outline_release(struct outline *outline)
 {
+	release_groups(outline);
 	vector_release(&outline->lines);
 	intern_table_release(&outline->chosen_keys);
 	vector_release(&outline->choices);
@@ -129,7 +179,10 @@ static void add_children(struct unfolding *unfolding, struct call_node *node,
 	u32 shown = count_shown(unfolding, node);
 	struct outline_line line = {
 		.key = parent->key,
+		.row_key = parent->row_key,
 		.row = unfolding->row,
+		.level = parent->level,
+		.place = parent->place,
 		.depth = parent->depth + 1,
 		.starts_branch = true,
 		.whole = whole_for(unfolding, node),
@@ -143,13 +196,14 @@ static void add_children(struct unfolding *unfolding, struct call_node *node,
 		add_branch(unfolding, &node->children[i], line, otherwise);
 }
 
-static void add_row(struct outline *outline, const struct row *row)
+static enum fold default_choice(const struct outline *outline)
 {
-	struct outline_line line = { .key = row_key(outline->histogram, row),
-				     .row = row,
-				     .site = row->facts.site };
-	enum fold choice =
-		choice_for(outline, line.key, outline->all_open ? FOLD_ALL_OPEN : FOLD_CLOSED);
+	return outline->all_open ? FOLD_ALL_OPEN : FOLD_CLOSED;
+}
+
+static void add_with_chains(struct outline *outline, struct outline_line line, enum fold choice)
+{
+	const struct row *row = line.row;
 
 	line.fold = row->chains.count ? shown_as(choice) : FOLD_NONE;
 	vector_push(&outline->lines, line);
@@ -163,18 +217,90 @@ static void add_row(struct outline *outline, const struct row *row)
 	call_tree_release(&unfolding.tree);
 }
 
+static struct outline_line line_of_row(const struct row *row, size_t place, u64 key)
+{
+	return (struct outline_line){
+		.key = key, .row_key = key, .row = row, .place = place, .site = row->facts.site
+	};
+}
+
+static void add_next_row(struct outline *outline)
+{
+	size_t place = outline->next_row++;
+	const struct row *row = &outline->histogram->rows.items[place];
+	u64 key = row_key(outline->histogram, row);
+
+	if (reaches_limit(outline, row))
+		add_with_chains(outline, line_of_row(row, place, key),
+				choice_for(outline, key, default_choice(outline)));
+}
+
+static enum fold choice_for_group(const struct outline *outline, const struct outline_group *group)
+{
+	enum fold above = group->level
+				  ? choice_for_group(outline, &outline->groups.items[group->parent])
+				  : default_choice(outline);
+
+	return choice_for(outline, group->key, above == FOLD_ALL_OPEN ? above : FOLD_CLOSED);
+}
+
+static bool is_last_key(const struct columns *columns, size_t column)
+{
+	while (++column < columns->shown.count)
+		if (columns->shown.items[column].key)
+			return false;
+	return true;
+}
+
+static void add_next_group(struct outline *outline)
+{
+	size_t place = outline->next_row++;
+	const struct outline_group *group = &outline->groups.items[place];
+	struct outline_line line = line_of_row(&group->sum, place, group->key);
+	enum fold choice = choice_for_group(outline, group);
+
+	line.level = group->level;
+	line.column = group->column;
+	if (is_last_key(outline->histogram->options->columns, group->column)) {
+		add_with_chains(outline, line, choice);
+		return;
+	}
+	line.fold = group->end > place + 1 ? shown_as(choice) : FOLD_NONE;
+	vector_push(&outline->lines, line);
+	if (line.fold != FOLD_OPEN)
+		outline->next_row = group->end;
+}
+
 void outline_reach(struct outline *outline, size_t index)
 {
-	const struct histogram *histogram = outline->histogram;
+	if (!outline->histogram)
+		return;
 
-	while (histogram && outline->lines.count <= index &&
-	       outline->next_row < histogram->rows.count) {
-		const struct row *row = &histogram->rows.items[outline->next_row++];
+	size_t rows =
+		outline->is_hierarchy ? outline->groups.count : outline->histogram->rows.count;
 
-		if (percent_of(row_weight(row), histogram_weight(histogram)) >=
-		    outline->percent_limit)
-			add_row(outline, row);
+	while (outline->lines.count <= index && outline->next_row < rows)
+		(outline->is_hierarchy ? add_next_group : add_next_row)(outline);
+}
+
+static bool is_summed_over(const struct outline *outline, const struct outline_line *line,
+			   size_t column)
+{
+	return outline->is_hierarchy && !line->depth && column > line->column;
+}
+
+bool outline_shows_key(const struct outline *outline, const struct outline_line *line,
+		       const char *name)
+{
+	const struct columns *columns = outline->histogram->options->columns;
+
+	for (size_t i = 0; i < columns->shown.count; i++) {
+		const struct sort_key *key = columns->shown.items[i].key;
+
+		if (key && is_summed_over(outline, line, i) && !strcmp(key->name, name))
+			return false;
 	}
+	return columns_have(columns, name);
 }
 
 size_t outline_find(struct outline *outline, u64 key, u64 row_key)
@@ -206,7 +332,7 @@ void outline_fold(struct outline *outline, size_t index, enum fold choice)
 	/* The rows above are as they were. */
 	while (outline->lines.items[index].depth)
 		index--;
-	outline->next_row = outline->lines.items[index].row - outline->histogram->rows.items;
+	outline->next_row = outline->lines.items[index].place;
 	outline->lines.count = index;
 }
 

@@ -294,6 +294,7 @@ struct error *report_rearrange(struct report *report)
 	release_histograms(report);
 	columns_release(&report->columns);
 	TRY(choose_columns(report, events));
+	TRY(report_check(report, events));
 
 	/* Lines are worked out from frames, so they alone need not have been kept. */
 	u32 lacking = columns_traits(&report->columns) & ~report->profile.traits;
