@@ -4,6 +4,7 @@
 
 #include "util/base/file.h"
 #include "util/base/library.h"
+#include "util/base/text-file.h"
 
 #define JANSSON_FUNCTIONS(EACH)      \
 	EACH(json_loadb)             \
@@ -36,7 +37,12 @@ static const char *text_of(const struct jansson *json, struct table_file *file, 
 
 		return keep(file, digits);
 	}
-	return json_is_true(value) ? "1" : keep(file, json->json_string_value(value) ?: "");
+	if (json_is_true(value))
+		return "1";
+
+	AUTO_FREE char *text = xstrdup(json->json_string_value(value) ?: "");
+
+	return keep(file, text_trim(text));
 }
 
 static void add_entry(const struct jansson *json, struct table_file *file, json_t *object)
@@ -82,6 +88,7 @@ struct error *table_file_read(struct table_file *file, const char *path)
 	TRY(library_load("libjansson.so.4", LIBRARY_NAMES(JANSSON_FUNCTIONS), &json));
 	TRY(file_open_regular(path, &fd, &status));
 	TRY(fd_read_all(fd, path, &file->text, &size));
+	TRY(text_file_check_encoding(path, file->text, size));
 
 	const char *start = text_after(file->text, BYTE_ORDER_MARK) ?: file->text;
 	json_t *root = json.json_loadb(start, size - (start - file->text), 0, &fault);

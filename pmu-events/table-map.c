@@ -4,6 +4,7 @@
 
 #include "pmu-events/cpuid.h"
 #include "util/base/file.h"
+#include "util/base/text-file.h"
 
 /* As deep as linux/arch/x86 lies. */
 #define DEEPEST_MAP 3
@@ -96,23 +97,30 @@ static struct error *follow_intel_row(struct table_map *map, const char *folder,
 	return NULL;
 }
 
+/* A spreadsheet may quote every cell. None that counts holds a comma or a quote. */
+static char *unquote(char *cell)
+{
+	if (*cell != '"' || !text_ends_with(cell + 1, "\""))
+		return cell;
+	cell[strlen(cell) - 1] = '\0';
+	return text_trim(cell + 1);
+}
+
 /* Of the kernel's rows the first that matches counts, and of Intel's all do. */
 static void follow_rows(struct search *search, struct table_map *map, const char *folder,
-			char *text)
+			struct line_reader lines)
 {
-	struct line_reader lines = line_reader_over(text);
-
 	for (char *line; !map->names_topics && (line = line_reader_next(&lines));) {
 		char *row[COLUMN_COUNT], none[] = "";
 		struct string_list *complaints = &search->absences;
 		struct error *error = NULL;
 
-		if (*line == '#')
+		if (*line == '#' || !line[strspn(line, ", \t")])
 			continue;
 		for (size_t i = 0; i < COLUMN_COUNT; i++)
-			row[i] = text_trim(strsep(&line, ",") ?: none);
+			row[i] = unquote(text_trim(strsep(&line, ",") ?: none));
 		if (!*row[COLUMN_PATH] || !*row[COLUMN_TYPE]) {
-			error = error_new("expected CPUID,version,path,type");
+			error = error_new("expected CPUID,version,path,type, with commas between");
 			complaints = search->problems;
 		} else if (!cpuid_is_pattern(row[COLUMN_CPUID])) {
 			error = error_new("'%s' is not a regular expression", row[COLUMN_CPUID]);
@@ -132,12 +140,15 @@ static struct error *consider_map(struct search *search, const char *folder, con
 	AUTO_FREE char *text = NULL;
 	AUTO_CLOSE int fd = -1;
 	size_t absent_before = search->absences.count;
+	struct line_reader lines;
 	struct stat status;
+	size_t size;
 
 	search->map_count++;
 	TRY(file_open_regular(path, &fd, &status));
-	TRY(fd_read_all(fd, path, &text, NULL));
-	follow_rows(search, &map, folder, text);
+	TRY(fd_read_all(fd, path, &text, &size));
+	TRY(text_file_lines(path, text, size, &lines));
+	follow_rows(search, &map, folder, lines);
 	if (!map.sources.count || (search->best->sources.count && !map.names_topics))
 		return NULL;
 	for (size_t i = absent_before; i < search->absences.count; i++)

@@ -9,6 +9,7 @@
 #include "util/base/config-syntax.h"
 #include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/base/text-file.h"
 
 char *config_user_path(void)
 {
@@ -25,9 +26,7 @@ void config_add(struct config *config, const char *name, const char *value, cons
 
 static struct error *check_encoding(const char *path, const char *text, size_t size)
 {
-	if (text_after(text, "\xff\xfe") || text_after(text, "\xfe\xff") ||
-	    (size > 2 && !text[0] != !text[1]))
-		return error_new("'%s' is in UTF-16; save it as UTF-8", path);
+	TRY(text_file_check_encoding(path, text, size));
 	return strlen(text) == size ? NULL : error_new("'%s' is not text: it has a NUL byte", path);
 }
 

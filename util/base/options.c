@@ -1,6 +1,7 @@
 #include "util/base/options.h"
 
 #include "util/base/suggest.h"
+#include "util/base/text-file.h"
 
 #define HELP_COLUMN 26
 
@@ -92,7 +93,8 @@ static struct error *apply(const struct option *option, const char *spelling, co
 	if (option->given)
 		*option->given = true;
 
-	struct error *error = option->parse(option->value, text);
+	struct error *error =
+		(text ? text_file_pasted(&text) : NULL) ?: option->parse(option->value, text);
 
 	if (error && error->kind == ERROR_HELP)
 		return error;

@@ -1,6 +1,7 @@
 #include "util/machine/selection.h"
 
 #include "util/base/file.h"
+#include "util/base/text-file.h"
 
 enum verdict {
 	NOT_JUDGED,
@@ -11,10 +12,12 @@ enum verdict {
 static struct error *add_lines(struct string_pool *names, const char *path)
 {
 	AUTO_FREE char *contents = NULL;
+	struct line_reader lines;
+	size_t size;
 
-	TRY(file_read_all(path, &contents, NULL));
+	TRY(file_read_all(path, &contents, &size));
+	TRY(text_file_lines(path, contents, size, &lines));
 
-	struct line_reader lines = line_reader_over(contents);
 	const char *line = line_reader_next(&lines);
 
 	if (!line)

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "util/base/intern.h"
+#include "util/base/text-file.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/hex-field.h"
 
@@ -125,10 +126,10 @@ static void parse_line(struct kallsyms *list, char *line)
 
 static struct error *load(struct kallsyms *list)
 {
+	struct line_reader lines;
+
 	TRY(read_text(list));
-
-	struct line_reader lines = line_reader_over(list->text.items);
-
+	TRY(text_file_lines(list->path, list->text.items, list->text.count - 1, &lines));
 	for (char *line; (line = line_reader_next(&lines));)
 		parse_line(list, line);
 	if (list->parts.count)
