@@ -95,20 +95,55 @@ test_damaged_kernel_strings_are_passed_over() {
 	assert_equal "$(perf script -F trace | wc -l)" 96
 }
 
+CONVERTERS=("inject -b -o copy" "flamegraph -o page.html" "data convert --to-"{json,pprof,firefox,callgrind}" out")
+
+declare -A ANALYSES=(
+	[guest-x86_64/sched.data]="sched latency,sched timehist -s,sched timehist -Vwn,sched map,data convert --to-trace out"
+	[guest-x86_64/timechart.data]="timechart,sched timehist,data convert --to-trace out"
+	[guest-x86_64/lock.data]="lock report,lock contention,lock info"
+	[guest-x86_64/kmem.data]="kmem --caller --alloc stat,kmem --live --caller stat"
+	[guest-x86_64/kmem-page.data]="kmem --page --caller --alloc stat"
+	[c2c/padded.data]="c2c report --stdio,mem report --stdio,mem report -D"
+	[c2c/false-sharing.data]="c2c report --stdio,c2c report --stats"
+)
+
+# assert_survive SEED FILE COMMAND...: on a damaged copy each command succeeds, or says why not.
+# Outside a longer search the seed picks one of them.
+assert_survive() {
+	local seed=$1 file=$2 command
+	shift 2
+	[[ -v PERF_TEST_DAMAGE ]] || set -- "${@:1 + seed % $#:1}"
+	"$BUILD/tests/tools/damage" "$seed" "$CORPUS/$file" perf.data
+	for command; do
+		status=0
+		# shellcheck disable=SC2086
+		ASAN_OPTIONS=${ASAN_OPTIONS-}:max_allocation_size_mb=256 \
+			timeout 60 "$PERF" $command >/dev/null 2>stderr || status=$?
+		((status == 0)) || { ((status == 1)) && [[ -s stderr ]]; } ||
+			fail "seed $seed: perf $command on $file gave status $status: $(head -n 30 stderr)"
+	done
+}
+
 test_no_damage_to_the_corpus_crashes_or_hangs_a_reader() {
 	need_corpus
-	local files seed file reader
+	local files seed
 	forgive_format_leaks
-	export ASAN_OPTIONS=$ASAN_OPTIONS:max_allocation_size_mb=256
 	mapfile -t files < <(tail -n +2 "$CORPUS/expected.tsv" | cut -f 1)
 	# shellcheck disable=SC2086
 	for seed in $(seq ${PERF_TEST_DAMAGE:-1 60}); do
-		file=${files[seed % ${#files[@]}]} reader=${READERS[seed % ${#READERS[@]}]}
-		"$BUILD/tests/tools/damage" "$seed" "$CORPUS/$file" perf.data
-		status=0
+		assert_survive "$seed" "${files[seed % ${#files[@]}]}" "${READERS[@]}" "${CONVERTERS[@]}"
+	done
+}
+
+test_no_damage_to_the_corpus_crashes_or_hangs_an_analysis() {
+	need_corpus
+	local file seed commands
+	forgive_format_leaks
+	for file in "${!ANALYSES[@]}"; do
+		IFS=, read -ra commands <<<"${ANALYSES[$file]}"
 		# shellcheck disable=SC2086
-		timeout 60 "$PERF" $reader >/dev/null 2>stderr || status=$?
-		((status == 0)) || { ((status == 1)) && [[ -s stderr ]]; } ||
-			fail "seed $seed: perf $reader on $file gave status $status: $(head -n 30 stderr)"
+		for seed in $(seq ${PERF_TEST_DAMAGE:-1 3}); do
+			assert_survive "$seed" "$file" "${commands[@]}"
+		done
 	done
 }
