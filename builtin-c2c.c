@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "ui/stdio/sharing.h"
 #include "ui/subcommand.h"
 #include "ui/tui/sharing-view.h"
@@ -105,7 +106,7 @@ static struct error *no_memory_samples(const struct session *session)
 
 static struct error *fit_to_recording(struct settings *settings, const struct session *session)
 {
-	const char *arch = reader_features(session->reader)->arch;
+	const struct arch *arch = arch_find(reader_features(session->reader)->arch);
 
 	if (!samples_hold(session, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC))
 		return no_memory_samples(session);
@@ -115,9 +116,8 @@ static struct error *fit_to_recording(struct settings *settings, const struct se
 				 reader_name(session->reader));
 	if (settings->rows.call_graph.branches)
 		return error_usage("cache lines have no chains of branches; leave out 'branch'");
-	/* Arm's samples never say HITM. */
 	if (!settings->counted_given)
-		settings->counted = arch && !strcmp(arch, "aarch64") ? LOADS_PEER : LOADS_HITM;
+		settings->counted = arch->reports_peer_loads ? LOADS_PEER : LOADS_HITM;
 	return NULL;
 }
 

@@ -1,7 +1,6 @@
 /* perf version: the upstream interface that this perf follows, and then its own release. */
 #include "ui/command.h"
-
-#define VERSION "6.12.0-r0.1.0"
+#include "util/base/version.h"
 
 /* What tools ask of upstream's builds, under upstream's names. Every build of ours is the same. */
 static const struct feature {
@@ -43,7 +42,7 @@ static struct error *run(struct invocation *call)
 
 	TRY(options_parse_all(OPTION_TABLE("perf version [--build-options]", options),
 			      &call->arguments));
-	output_string(call->out, "perf version " VERSION "\n");
+	output_string(call->out, "perf version " PERF_VERSION "\n");
 	for (size_t i = 0; build_options && i < ARRAY_SIZE(features); i++) {
 		output_printf(call->out, "%22s: [ ", features[i].name);
 		output_color(call->out, features[i].present ? COLOR_GREEN : COLOR_RED);

@@ -20,11 +20,24 @@ const struct arch *arch_find(const char *machine)
 	return &unknown;
 }
 
+const struct arch *arch_of_elf(u16 machine)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
+		if (architectures[i]->elf_machine == machine)
+			return architectures[i];
+	return &unknown;
+}
+
 const struct arch *arch_host(void)
 {
 	struct utsname host;
 
 	return arch_find(uname(&host) ? NULL : host.machine);
+}
+
+const struct arch *arch_of_recording(const char *machine)
+{
+	return machine ? arch_find(machine) : arch_host();
 }
 
 const char *arch_register_name(const struct arch *arch, unsigned int number)

@@ -4,29 +4,19 @@
  */
 #pragma once
 
-#include "util/base/types.h"
+#include "arch/convention.h"
 
 /* As many as a mask in an attribute has bits. */
 #define ARCH_MAX_REGISTERS 64
-
-/* What unwinding needs to know. Registers go by their DWARF numbers here. */
-struct calling_convention {
-	u8 word_size;
-	/* The perf number of each general register, and then of the program counter. */
-	const u8 *perf_numbers;
-	u8 program_counter;
-	u8 stack_pointer;
-	u8 frame_pointer;
-	/* Where a call leaves its return address, if not on the stack; else 0. */
-	u8 link_register;
-	/* The bits of a return address that are not a signature. */
-	u64 address_mask;
-};
 
 struct arch {
 	const char *name;
 	/* Shell patterns for what uname -m and recordings call it, up to a NULL. */
 	const char *machines[4];
+	/* Its EM_* in ELF. */
+	u16 elf_machine;
+	/* Its programs all have 32-bit words. */
+	bool is_narrow;
 	/* By perf's register number, which is not DWARF's. Numbers not in use have NULL. */
 	const char *const *register_names;
 	/* The registers that every kernel and event can sample. */
@@ -38,6 +28,11 @@ struct arch {
 	/* See syscalls.h. Both are NULL if we do not know its calls. */
 	const char *syscall_names;
 	const struct constant *open_flags;
+
+	/* A watchpoint stops before the access, and not after it. */
+	bool watchpoints_stop_early;
+	/* Its memory samples say that a peer's cache served a load, and never say HITM. */
+	bool reports_peer_loads;
 };
 
 extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_powerpc, arch_riscv,
@@ -45,7 +40,10 @@ extern const struct arch arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_powe
 
 /* An architecture that we do not know, or a NULL name, gets a descriptor with no registers. */
 const struct arch *arch_find(const char *machine);
+const struct arch *arch_of_elf(u16 machine);
 const struct arch *arch_host(void);
+/* A recording that does not name its machine is taken to be from this one. */
+const struct arch *arch_of_recording(const char *machine);
 
 /* "unknown" if the architecture has none of that number. */
 const char *arch_register_name(const struct arch *arch, unsigned int number);

@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "arch/syscall-tables.h"
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
@@ -10,6 +12,8 @@ static const char *const names[ARCH_MAX_REGISTERS] = {
 const struct arch arch_arm = {
 	.name = "arm",
 	.machines = { "arm*" },
+	.elf_machine = EM_ARM,
+	.is_narrow = true,
 	.register_names = names,
 	.sampled_registers = BIT(16) - 1,
 	.syscall_names = syscall_names_arm,

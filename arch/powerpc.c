@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "arch/arch.h"
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
@@ -14,6 +16,7 @@ static const char *const names[ARCH_MAX_REGISTERS] = {
 const struct arch arch_powerpc = {
 	.name = "powerpc",
 	.machines = { "ppc*", "powerpc*" },
+	.elf_machine = EM_PPC64,
 	.register_names = names,
 	/* Up to dsisr: the rest belong to the PMUs of particular processors. */
 	.sampled_registers = BIT(43) - 1,

@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "arch/arch.h"
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
@@ -12,6 +14,7 @@ static const char *const names[ARCH_MAX_REGISTERS] = {
 const struct arch arch_riscv = {
 	.name = "riscv",
 	.machines = { "riscv*" },
+	.elf_machine = EM_RISCV,
 	.register_names = names,
 	.sampled_registers = BIT(32) - 1,
 };

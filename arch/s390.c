@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "arch/arch.h"
 
 static const char *const names[ARCH_MAX_REGISTERS] = {
@@ -13,6 +15,7 @@ static const char *const names[ARCH_MAX_REGISTERS] = {
 const struct arch arch_s390 = {
 	.name = "s390",
 	.machines = { "s390*" },
+	.elf_machine = EM_S390,
 	.register_names = names,
 	.sampled_registers = BIT(34) - 1,
 };

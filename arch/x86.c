@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "arch/syscall-tables.h"
 
 /* DS, ES, FS and GS, which a 64-bit kernel refuses to sample. */
@@ -16,32 +18,13 @@ static const char *const names[ARCH_MAX_REGISTERS] = {
 	/* clang-format on */
 };
 
-static const struct calling_convention convention_64 = {
-	.word_size = 8,
-	/* AX DX CX BX SI DI BP SP, R8 to R15, IP */
-	.perf_numbers = (const u8[]){ 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 },
-	.program_counter = 16,
-	.stack_pointer = 7,
-	.frame_pointer = 6,
-	.address_mask = U64_MAX,
-};
-
-static const struct calling_convention convention_32 = {
-	.word_size = 4,
-	/* AX CX DX BX SP BP SI DI IP */
-	.perf_numbers = (const u8[]){ 0, 2, 3, 1, 7, 6, 4, 5, 8 },
-	.program_counter = 8,
-	.stack_pointer = 4,
-	.frame_pointer = 5,
-	.address_mask = UINT32_MAX,
-};
-
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machines = { "x86_64", "amd64" },
+	.elf_machine = EM_X86_64,
 	.register_names = names,
 	.sampled_registers = (BIT(24) - 1) & ~SEGMENT_REGISTERS,
-	.convention = &convention_64,
+	.convention = &convention_x86_64,
 	.narrow = &arch_i386,
 	.syscall_names = syscall_names_x86_64,
 	.open_flags = open_flags_generic,
@@ -50,9 +33,11 @@ const struct arch arch_x86_64 = {
 const struct arch arch_i386 = {
 	.name = "i386",
 	.machines = { "i[3-6]86", "x86" },
+	.elf_machine = EM_386,
+	.is_narrow = true,
 	.register_names = names,
 	.sampled_registers = BIT(16) - 1,
-	.convention = &convention_32,
+	.convention = &convention_i386,
 	.syscall_names = syscall_names_i386,
 	.open_flags = open_flags_generic,
 };

@@ -140,7 +140,7 @@ static void dump_sample(struct output *out, const char *machine, const struct re
 	else if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
 		dump_branches(out, &sample->branches);
 	if (attr->sample_type & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)) {
-		const struct arch *arch = machine ? arch_find(machine) : arch_host();
+		const struct arch *arch = arch_of_recording(machine);
 
 		dump_registers(out, arch, "user", attr->sample_regs_user, &sample->user_registers);
 		dump_registers(out, arch, "intr", attr->sample_regs_intr,

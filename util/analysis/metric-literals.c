@@ -2,10 +2,8 @@
 
 #include <math.h>
 #include <unistd.h>
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
 
+#include "arch/host.h"
 #include "util/base/file.h"
 #include "util/base/intern.h"
 #include "util/capture/cpu-sites.h"
@@ -100,16 +98,14 @@ static double slots(const struct target *target)
 	return NAN;
 }
 
-/* Newer CPUs give it as a multiple of their crystal's, and older ones in their name: "@ 2.40GHz".
- */
+/* Older CPUs give it only in their name: "@ 2.40GHz". */
 static double tsc_frequency(const struct target *target)
 {
-#if defined(__x86_64__)
-	unsigned int divisor, factor, crystal, unused;
+	double stated = host_tsc_frequency();
 
-	if (__get_cpuid(0x15, &divisor, &factor, &crystal, &unused) && divisor && factor && crystal)
-		return (double)crystal * factor / divisor;
-#endif
+	if (stated)
+		return stated;
+
 	AUTO_FREE char *cpus = file_read_value("/proc/cpuinfo");
 	const char *at = cpus ? strstr(cpus, " @ ") : NULL;
 	char *unit = NULL;

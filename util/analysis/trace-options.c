@@ -16,8 +16,7 @@ static void call_set_init(struct call_set *set, const struct arch *arch,
 {
 	bool shows_descriptors = false;
 
-	*set = (struct call_set){ .table = syscall_table_new(arch),
-				  .is_narrow = arch == &arch_i386 || arch == &arch_arm };
+	*set = (struct call_set){ .table = syscall_table_new(arch), .is_narrow = arch->is_narrow };
 	for (s32 number = 0; options->shows_calls && number <= SYSCALL_LIMIT; number++) {
 		const struct syscall *call = syscall_at(set->table, number);
 

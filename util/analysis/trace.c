@@ -10,7 +10,7 @@ struct error *trace_begin(struct trace *trace)
 	const struct reader *reader = trace->session->reader;
 	const char *machine = reader_features(reader)->arch;
 
-	call_sets_init(trace->calls, machine ? arch_find(machine) : arch_host(), trace->options);
+	call_sets_init(trace->calls, arch_of_recording(machine), trace->options);
 	return hit_reader_init(&trace->hits, reader, trace->options);
 }
 

@@ -2,19 +2,13 @@
 
 #include <linux/hw_breakpoint.h>
 
+#include "arch/host.h"
 #include "util/event/generic.h"
 #include "util/event/modifiers.h"
 #include "util/event/pmu-terms.h"
 #include "util/event/terms.h"
 #include "util/event/tracefs.h"
 #include "util/event/vendor-alias.h"
-
-/* x86 insists on the length of a long, and the others on that of an instruction. */
-#if defined(__x86_64__) || defined(__i386__)
-#define INSTRUCTION_BREAKPOINT_LENGTH sizeof(long)
-#else
-#define INSTRUCTION_BREAKPOINT_LENGTH HW_BREAKPOINT_LEN_4
-#endif
 
 static const struct pmu_list *all_pmus(struct resolver *resolver)
 {
@@ -132,7 +126,7 @@ static struct error *resolve_breakpoint(const struct event_syntax *syntax,
 	TRY(read_access(syntax->access, &attr.bp_type));
 	attr.bp_len = HW_BREAKPOINT_LEN_4;
 	if (attr.bp_type == HW_BREAKPOINT_X)
-		attr.bp_len = INSTRUCTION_BREAKPOINT_LENGTH;
+		attr.bp_len = HOST_CODE_BREAKPOINT_LENGTH;
 	if (syntax->length.text)
 		TRY(word_number(syntax->length, &attr.bp_len));
 	return apply_terms(add_event(events, syntax->text, attr), syntax);

@@ -2,6 +2,7 @@
 
 #include <gelf.h>
 
+#include "arch/arch.h"
 #include "util/symbol/jit-dwarf.h"
 
 #define CODE_SECTION 1
@@ -161,7 +162,7 @@ static size_t add_symbol(struct image *image, const struct symbol *symbol)
 struct error *jit_elf_write(int fd, const struct jit_dump *dump,
 			    const struct jit_function *function)
 {
-	bool is_wide = dump->machine != EM_386 && dump->machine != EM_ARM;
+	bool is_wide = !arch_of_elf(dump->machine)->is_narrow;
 	bool big_endian = dump->swapped != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	AUTO(image_release)
 	struct image image = {

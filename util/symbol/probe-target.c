@@ -340,25 +340,10 @@ struct error *probe_target_check_boundary(const struct probe_target *target, u64
 			 function->name, wanted, at - effects.length, at);
 }
 
-static const struct calling_convention *convention_of(const struct elf_file *file,
-						      const struct arch **arch)
-{
-	switch (file->header.e_machine) {
-	case EM_X86_64:
-		return (*arch = &arch_x86_64)->convention;
-	case EM_386:
-		return (*arch = &arch_i386)->convention;
-	case EM_AARCH64:
-		return (*arch = &arch_arm64)->convention;
-	default:
-		return NULL;
-	}
-}
-
 const char *probe_target_register(struct probe_target *target, u64 number)
 {
-	const struct arch *arch = NULL;
-	const struct calling_convention *convention = convention_of(target->files.binary, &arch);
+	const struct arch *arch = arch_of_elf(target->files.binary->header.e_machine);
+	const struct calling_convention *convention = arch->convention;
 
 	if (!convention || number >= convention->program_counter)
 		return NULL;

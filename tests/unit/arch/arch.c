@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include "arch/arch.h"
 
 #include "tests/support/unit.h"
@@ -12,6 +14,16 @@ static void machines_are_known_by_every_name(void **state)
 	assert_ptr_equal(arch_find("ppc64le"), &arch_powerpc);
 	assert_ptr_equal(arch_find("riscv64"), &arch_riscv);
 	assert_ptr_equal(arch_find("s390x"), &arch_s390);
+}
+
+static void machines_are_known_by_their_number_in_elf(void **state)
+{
+	assert_ptr_equal(arch_of_elf(EM_X86_64), arch_find("x86_64"));
+	assert_ptr_equal(arch_of_elf(EM_386), arch_find("i686"));
+	assert_ptr_equal(arch_of_elf(EM_AARCH64), arch_find("aarch64"));
+	assert_ptr_equal(arch_of_elf(EM_ARM), arch_find("armv7l"));
+	assert_ptr_equal(arch_of_elf(EM_VAX), arch_find("vax"));
+	assert_ptr_equal(arch_of_elf(EM_NONE), arch_find(NULL));
 }
 
 static void an_unknown_machine_has_no_registers(void **state)
@@ -40,6 +52,6 @@ static void x86_64_does_not_sample_segment_registers(void **state)
 	assert_int_equal(arch_x86_64.sampled_registers, 0xff0fff);
 }
 
-RUN_TESTS(TEST(machines_are_known_by_every_name), TEST(an_unknown_machine_has_no_registers),
-	  TEST(registers_have_the_numbers_of_the_kernel),
+RUN_TESTS(TEST(machines_are_known_by_every_name), TEST(machines_are_known_by_their_number_in_elf),
+	  TEST(an_unknown_machine_has_no_registers), TEST(registers_have_the_numbers_of_the_kernel),
 	  TEST(x86_64_does_not_sample_segment_registers))

@@ -41,7 +41,7 @@ static const struct frame_rule *find_rule(void *context, u64 address, bool is_re
 		&customs->with_frame_record,
 		&customs->outermost,
 		&customs->unknown,
-		&customs->signal_return,
+		&customs->signal_returns[0],
 		&fixture->special,
 	};
 

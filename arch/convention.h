@@ -1,0 +1,70 @@
+/* What unwinding needs to know of an architecture. Registers go by their DWARF numbers here. */
+#pragma once
+
+#include "util/base/cursor.h"
+
+#define MAX_SIGNAL_RETURNS 2
+
+/* Where to read what some code does. */
+struct code_place {
+	struct cursor file;
+	u64 position;
+	/* Of its function, or U64_MAX if that is not known. */
+	u64 function_start;
+	bool is_return;
+};
+
+static inline struct cursor code_place_read(const struct code_place *place, u64 position)
+{
+	struct cursor code = place->file;
+
+	cursor_skip(&code, position);
+	return code;
+}
+
+/* How far a function has come with its frame. */
+enum frame_stage {
+	STAGE_UNKNOWN,
+	/* Nothing has been pushed since the call. */
+	STAGE_AT_ENTRY,
+	/* The link register still holds the way back, but the stack pointer may have moved. */
+	STAGE_IN_LEAF,
+	/* Only the frame pointer has been pushed. */
+	STAGE_AFTER_PUSH,
+	/* The frame pointer points at a frame record. */
+	STAGE_WITH_FRAME_RECORD,
+};
+
+/* The kernel's way back from a signal handler. */
+struct signal_return {
+	const char *code;
+	u8 code_size;
+	/* From the stack pointer to the interrupted code's registers. */
+	s32 context_offset;
+};
+
+#define SIGNAL_RETURN(code, context_offset)            \
+	{                                              \
+		code, sizeof(code) - 1, context_offset \
+	}
+
+struct calling_convention {
+	u8 word_size;
+	/* The perf number of each general register, and then of the program counter. */
+	const u8 *perf_numbers;
+	u8 program_counter;
+	u8 stack_pointer;
+	u8 frame_pointer;
+	/* Where a call leaves its return address, if not on the stack; else 0. */
+	u8 link_register;
+	/* The bits of a return address that are not a signature. */
+	u64 address_mask;
+
+	/* For code that has no call frame information: what its instructions show. */
+	enum frame_stage (*read_stage)(const struct code_place *place);
+	/* Those that no call frame information describes, and where they find each register. */
+	struct signal_return signal_returns[MAX_SIGNAL_RETURNS];
+	s32 (*place_in_signal_context)(u8 number);
+};
+
+extern const struct calling_convention convention_x86_64, convention_i386, convention_arm64;
