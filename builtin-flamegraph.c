@@ -1,8 +1,14 @@
 /* perf flamegraph: draws a recording, or records a command and draws it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "ui/command.h"
 #include "ui/graph/flame.h"
+#include "util/base/file.h"
 #include "util/data/destination.h"
 #include "util/export/flame-condense.h"
+#include "util/profile/call-graph-style.h"
 
 #define USAGE "perf flamegraph [<options>] [[--] <command>...]"
 #define RECORDING "perf.data"
@@ -14,11 +20,17 @@ struct settings {
 	const char *title;
 	const char *frequency;
 	bool off_cpu;
+	double percent_limit;
 };
 
 static void settings_release(struct settings *settings)
 {
 	session_options_release(&settings->export.session);
+}
+
+static struct error *parse_percent_limit(void *percent, const char *text)
+{
+	return parse_percent(text, percent);
 }
 
 static struct error *parse_options(struct invocation *call, struct settings *settings)
@@ -55,6 +67,13 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 		OPTION_IDS(0, "parallelism", &filter->parallelism, "n,...",
 			   "only while this many threads ran"),
 		OPTION_STRING(0, "time", &filter->time, "start,stop", "only this stretch"),
+		SWITCH_OPTIONS(filter),
+		OPTION_STRING(0, "symbol-filter", &settings->export.symbol_substring, "text",
+			      "only samples in functions whose name holds this"),
+		OPTION_FLAG('U', "hide-unresolved", &settings->export.hide_unresolved,
+			    "only addresses that have a name"),
+		OPTION_CALLBACK(0, "percent-limit", &settings->percent_limit, "percent",
+				parse_percent_limit, "leave out calls below this share"),
 
 		OPTION_HEADING("Names"),
 		SYMBOL_OPTIONS(&session->symbols),
@@ -68,9 +87,32 @@ static bool wants_page(const struct settings *settings)
 	return text_ends_with(settings->output, ".html");
 }
 
-static struct error *check(const struct settings *settings, bool has_command)
+static bool wants_stdout(const struct settings *settings)
 {
-	if (strcmp(settings->output, "-") && !text_ends_with(settings->output, ".svg") &&
+	return !strcmp(settings->output, "-");
+}
+
+/* A recording is often named where -i was meant. */
+static bool is_recording(const char *path)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+	OWNED(error) error = file_open_regular(path, &fd, &status);
+	u64 magic = 0;
+
+	return !error && read(fd, &magic, sizeof(magic)) > 0 && magic == FILE_MAGIC;
+}
+
+static struct error *check(const struct settings *settings, const struct arguments *command)
+{
+	bool has_command = command->count;
+
+	if (!settings->output)
+		return error_usage("there is nowhere to draw; name a file with --output");
+	if (has_command && is_recording(command->words[0]))
+		return error_usage("'%s' is a recording, not a command; put -i before it",
+				   command->words[0]);
+	if (!wants_stdout(settings) && !text_ends_with(settings->output, ".svg") &&
 	    !wants_page(settings))
 		return error_usage(
 			"cannot tell what to write to '%s'; end its name in .html or .svg",
@@ -83,6 +125,16 @@ static struct error *check(const struct settings *settings, bool has_command)
 		return error_usage("the new recording will replace " RECORDING
 				   "; say --diff " RECORDING ".old to compare with it");
 	return NULL;
+}
+
+/* What cannot be written should be known before a long recording, not after it. */
+static struct error *check_output(const struct settings *settings)
+{
+	AUTO(destination_release) struct destination trial;
+
+	TRY(destination_open(&trial, settings->output));
+	TRY(destination_spare(&trial, settings->export.session.input.path));
+	return settings->baseline ? destination_spare(&trial, settings->baseline) : NULL;
 }
 
 static void add_option(struct string_list *words, const char *option, const char *value)
@@ -110,6 +162,21 @@ static struct error *record(struct invocation *call, struct settings *settings)
 	return record_with_preset(call, &preset, &command);
 }
 
+/* What the command prints would spoil a picture on stdout. */
+static struct error *record_off_stdout(struct invocation *call, struct settings *settings)
+{
+	AUTO_CLOSE int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+
+	if (saved < 0)
+		return error_errno(errno, "cannot write to stdout");
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+
+	struct error *error = record(call, settings);
+
+	dup2(saved, STDOUT_FILENO);
+	return error;
+}
+
 static struct error *read_baseline(struct flame_profile *profile, const struct settings *settings)
 {
 	struct export_options options = settings->export;
@@ -118,16 +185,30 @@ static struct error *read_baseline(struct flame_profile *profile, const struct s
 	return flame_read_baseline(profile, &options);
 }
 
-/* What was there before stays until there is something to put in its place. */
-static struct error *draw(const struct settings *settings, struct destination *destination)
+/* The command, or else the recording's name. */
+static char *default_title(const struct arguments *command, const char *input)
+{
+	struct output title = { 0 };
+
+	for (int i = 0; i < command->count; i++)
+		output_printf(&title, "%s%s", i ? " " : "", command->words[i]);
+	if (!command->count)
+		output_string(&title, input);
+	return output_take(&title);
+}
+
+static struct error *draw(struct invocation *call, const struct settings *settings)
 {
 	const char *input = settings->export.session.input.path ?: RECORDING;
-	AUTO(output_release) struct output out = output_to_fd(destination->fd);
+	AUTO_FREE char *title = default_title(&call->arguments, input);
+	AUTO(output_release) struct output file = { 0 };
+	struct output *out = wants_stdout(settings) ? call->out : &file;
 	AUTO(flame_profile_release)
 	struct flame_profile profile = {
 		.in_full = wants_page(settings),
 		.has_baseline = settings->baseline,
-		.title = settings->title ?: input,
+		.title = settings->title ?: title,
+		.least_share = settings->percent_limit / 100,
 	};
 	OWNED(error) fault = flame_read(&profile, &settings->export);
 	u64 samples = flame_sample_count(&profile);
@@ -141,14 +222,14 @@ static struct error *draw(const struct settings *settings, struct destination *d
 		TRY(read_baseline(&profile, settings));
 	if (wants_page(settings)) {
 		flame_condense(&profile);
-		flame_draw_page(&out, &profile);
+		flame_draw_page(out, &profile);
 	} else {
-		flame_draw_svg(&out, &profile);
+		flame_draw_svg(out, &profile);
 	}
-	TRY(output_flush(&out));
-	TRY(destination_replace(destination));
-	if (strcmp(settings->output, "-"))
+	if (!wants_stdout(settings)) {
+		TRY(file_replace(settings->output, file.bytes, file.size));
 		message_note("drew %llu samples in %s", samples, settings->output);
+	}
 	return TAKE(fault);
 }
 
@@ -158,19 +239,12 @@ static struct error *run(struct invocation *call)
 
 	TRY(session_options_configure(&settings.export.session, call->config));
 	TRY(parse_options(call, &settings));
-	if (!settings.output)
-		return error_usage("there is nowhere to draw; name a file with --output");
-	TRY(check(&settings, call->arguments.count));
-
-	AUTO(destination_release) struct destination destination;
-
-	TRY(destination_open(&destination, settings.output));
-	TRY(destination_spare(&destination, settings.export.session.input.path));
-	if (settings.baseline)
-		TRY(destination_spare(&destination, settings.baseline));
+	TRY(check(&settings, &call->arguments));
+	TRY(check_output(&settings));
 	if (call->arguments.count)
-		TRY(record(call, &settings));
-	return draw(&settings, &destination);
+		TRY(wants_stdout(&settings) ? record_off_stdout(call, &settings)
+					    : record(call, &settings));
+	return draw(call, &settings);
 }
 
 const struct command flamegraph_command = {

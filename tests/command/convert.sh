@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 
-# 600 faults in touch() under heavy(), 300 under light(), and 100 in a thread with a hostile name.
+# 600 faults in touch() under heavy(), and 300 under light().
 record_known() {
 	need_perf_events
 	build_workload two-callers
@@ -99,9 +99,13 @@ test_a_trace_has_the_run_times_that_upstream_finds() {
 	perf data convert -q -f -i "$recording" --to-trace out.json
 	expected=$(upstream sched timehist -f -i "$recording" 2>/dev/null |
 		awk '$3 == "rcu_preempt[16]" { sum += $6 } END { print sum }')
-	jq --argjson expected "$expected" '[.traceEvents[] | select(.name == "Running" and .tid == 16) | .dur]
+	jq --argjson expected "$expected" '[.traceEvents[] | select(.name == "Running" and .tid == 16)
+		| if .ph == "E" then .ts else -.ts end]
 		| add / 1000 / $expected' out.json >ratio
 	assert_between "$(<ratio)" 0.98 1.02
+	# On each track, slices follow one another in time, and never nest.
+	jq -e '[.traceEvents[] | select(.ph == "B" or .ph == "E")] | group_by(.tid)
+		| all((map(.ph) | add | test("^(BE)+$")) and (map(.ts) | . == sort))' out.json
 	assert_equal "$(jq '[.traceEvents[] | select(.args.name // "" | startswith("CPU "))] | length' out.json)" 4
 }
 
@@ -129,6 +133,45 @@ test_a_format_of_one_event_says_which_it_took() {
 	run perf data convert -q -e minor-faults --to-folded out
 	assert_empty stderr
 	assert_refused 'has no event cycles; it has: page-faults:u' data convert -e cycles --to-folded out
+}
+
+test_an_event_without_samples_is_passed_over() {
+	need_program jq
+	need_perf_events
+	build_workload two-callers
+	# A program that is in the page cache has no major faults.
+	cat two-callers >/dev/null
+	perf record -q -e major-faults:u,page-faults:u -c 1 -m 4M ./two-callers
+	run perf data convert -S touch --to-folded -
+	assert_matches stderr "so it has 'page-faults:u'"
+	assert_equal "$(<stdout)" 'two-callers;touch 900'
+	perf data convert -q -S touch --to-firefox out.json
+	assert_equal "$(jq -c '[.meta.product, (.threads[].samples.data | length)]' out.json)" '["page-faults:u",900]'
+	perf flamegraph -q -S touch -o out.svg
+	assert_matches out.svg '>touch \(900 samples, 100.00%'
+}
+
+test_the_first_event_wins_though_another_was_sampled_before_it() {
+	need_program jq
+	need_perf_events
+	build_workload two-callers
+	perf record -q -e page-faults/period=100/u,minor-faults/period=1/u -m 4M ./two-callers
+	samples=$(perf script -F event | grep -c page-faults)
+	assert_between "$samples" 8 20
+	assert_equal "$(perf data convert -q -n --to-folded - | awk '{ sum += $NF } END { print sum }')" "$samples"
+	assert_equal "$(perf data convert -q --to-firefox - | jq '.threads[].samples.data | length')" "$samples"
+	perf flamegraph -q -o out.svg
+	assert_matches out.svg ">all \($samples samples"
+}
+
+test_the_firefox_profile_names_processes_and_has_their_cpu_time() {
+	need_program jq
+	need_perf_events
+	build_workload inlined
+	perf record -q -e cpu-clock:u -c 2000000 ./inlined
+	perf data convert -q --to-firefox out.json
+	assert_equal "$(jq -c '[.meta.interval, (.threads[] | .processName,
+		.samples.data[0][.samples.schema.threadCPUDelta])]' out.json)" '[2,"inlined",2000000]'
 }
 
 test_a_failure_harms_no_file() {

@@ -35,6 +35,40 @@ test_boxes_have_the_workloads_figures_and_obey_filters() {
 	assert_matches out.svg 'x="66.6667%" y="17" width="33.3333%".*<title>light '
 }
 
+test_names_and_shares_filter_as_in_report() {
+	record_known
+	perf flamegraph --symbol-filter ouc --percent-limit 50 -o out.svg
+	tooltips out.svg
+	assert_matches tips '^heavy \(600 samples, 66.67%\)'
+	assert_lacks tips '^light'
+	objcopy --strip-debug --strip-symbol heavy --remove-section .note.gnu.build-id two-callers nameless
+	perf record -q -e page-faults:u -c 1 -m 4M --call-graph dwarf,1024 ./nameless
+	perf flamegraph -S touch -o out.svg
+	assert_matches out.svg '>\[nameless\] \(600 samples'
+	perf flamegraph -S touch -U -o out.svg
+	assert_lacks out.svg '\[nameless\]'
+	assert_matches out.svg '>touch \(600 samples, 66.67%'
+}
+
+test_a_picture_is_an_ordinary_file_and_a_commands_output_stays_out_of_it() {
+	need_perf_events
+	umask 022
+	perf flamegraph -q -e page-faults:u -o - -- echo hello >out.svg 2>stderr
+	tooltips out.svg
+	assert_matches out.svg '>echo hello: page-faults:u<'
+	assert_matches stderr '^hello$'
+	perf flamegraph
+	assert_equal "$(stat -c %a flamegraph.html)" 644
+}
+
+test_jit_code_is_told_apart() {
+	need_perf_events
+	[[ $(uname -m) == x86_64 ]] || skip "the workload compiles for x86-64"
+	build_workload jitter
+	perf flamegraph -q -e cpu-clock:u -o out.svg -- ./jitter
+	assert_matches out.svg '>first \(.* jit in .*class="jit"'
+}
+
 test_a_command_is_recorded_and_its_inlined_functions_are_told_apart() {
 	need_perf_events
 	build_workload inlined
@@ -81,6 +115,9 @@ test_nothing_is_replaced_when_there_is_nothing_to_draw() {
 	assert_refused 'missing.data' flamegraph --diff missing.data -o out.svg
 	assert_refused 'end its name in' flamegraph -o out.png
 	assert_refused 'not both' flamegraph -i perf.data true
+	assert_refused 'put -i before it' flamegraph perf.data
+	assert_refused 'cannot create' flamegraph -o absent/out.svg touch ran
+	[[ ! -e ran ]]
 	assert_equal "$(<out.svg)" kept
 }
 
@@ -124,4 +161,20 @@ test_the_page_shows_callers_lines_and_a_range_and_keeps_names_inert() {
 	assert_matches said '^66.67%,&lt;/script&gt;&lt;script&gt;a "b.*\\x1b\[2J\\xff$'
 	# The range is the last instant, and the last fault is under light().
 	assert_matches said '^100.00%,light$'
+}
+
+test_the_page_tells_waiting_from_running() {
+	need_perf_events
+	perf flamegraph -q -e cpu-clock:u --off-cpu -- bash -c 'for _ in {1..30000}; do :; done; sleep 0.3'
+	in_browser flamegraph.html '
+		const measure = all("#measure")[0];
+		measure.selectedIndex = 2;
+		measure.onchange();
+		all(".box")[0].onmouseenter();
+		say(all("#details")[0].textContent);
+		say("legend " + all("#legend span").pop().textContent);
+		say("axis " + all("#axis span").map(tick => tick.textContent));'
+	assert_matches said '^all .*100.00%, of which [1-9][0-9]\.[0-9]+% waiting'
+	assert_matches said '^legend waiting$'
+	assert_matches said '^axis 0 m?s,[0-9.]+ m?s,'
 }

@@ -73,8 +73,9 @@ function pathOf(leaf) {
 	return profile.calls[leaf].path;
 }
 
+// `waiting` is the part of the period that was spent off the CPU.
 function newTally(id) {
-	return { id, period: 0, samples: 0, oldPeriod: 0, oldSamples: 0, stacks: null, children: null };
+	return { id, period: 0, samples: 0, waiting: 0, oldPeriod: 0, oldSamples: 0, stacks: null, children: null };
 }
 
 function tallyIn(map, id) {
@@ -86,6 +87,7 @@ function tallyIn(map, id) {
 function add(tally, other) {
 	tally.period += other.period;
 	tally.samples += other.samples;
+	tally.waiting += other.waiting;
 	tally.oldPeriod += other.oldPeriod;
 	tally.oldSamples += other.oldSamples;
 	return tally;
@@ -95,11 +97,18 @@ function sum(tallies) {
 	return tallies.reduce(add, newTally(0));
 }
 
-function addBoth(map, now, old) {
+function count(tally, event, period, samples) {
+	tally.period += period;
+	tally.samples += samples;
+	if (event.isOffCpu)
+		tally.waiting += period;
+}
+
+function addBoth(map, event, now, old) {
 	for (const { id, period, samples } of now)
-		add(tallyIn(map, id), { period, samples, oldPeriod: 0, oldSamples: 0 });
+		count(tallyIn(map, id), event, period, samples);
 	for (const { id, period, samples } of old)
-		add(tallyIn(map, id), { period: 0, samples: 0, oldPeriod: period, oldSamples: samples });
+		add(tallyIn(map, id), { ...newTally(id), oldPeriod: period, oldSamples: samples });
 }
 
 function partWithin({ start, end }, range) {
@@ -116,16 +125,12 @@ function select(events, range, thread) {
 	const byCall = new Map();
 
 	for (const event of events) {
-		addBoth(byCall, isWhole ? event.self : [], event.oldSelf);
+		addBoth(byCall, event, isWhole ? event.self : [], event.oldSelf);
 		for (const moment of isWhole ? [] : event.moments) {
 			const part = thread === null || moment.thread === thread ? partWithin(moment, range) : 0;
 
-			if (part) {
-				const tally = tallyIn(byCall, moment.call);
-
-				tally.period += part * moment.period;
-				tally.samples++;
-			}
+			if (part)
+				count(tallyIn(byCall, moment.call), event, part * moment.period, 1);
 		}
 	}
 
@@ -169,7 +174,7 @@ function functionRows(root) {
 			add(tallyIn(totals, id), stack);
 	}
 	for (const event of root.isWhole ? root.events : [])
-		addBoth(totals, event.totals, event.oldTotals);
+		addBoth(totals, event, event.totals, event.oldTotals);
 	return [...totals.values()]
 		.filter(total => profile.functions[total.id].kind !== "command")
 		.map(total => ({ id: total.id, total, self: tallyIn(selves, total.id) }));

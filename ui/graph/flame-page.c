@@ -146,8 +146,8 @@ static void print_profile(struct output *out, const struct flame_profile *profil
 		if (event->samples.count)
 			print_event(out, profile, event);
 	close_list(out);
-	output_printf(out, "\"hasBaseline\":%s,\"prunedBelow\":%g}", truth(profile->has_baseline),
-		      profile->pruned_below);
+	output_printf(out, "\"hasBaseline\":%s,\"prunedBelow\":%g,\"leastShare\":%g}",
+		      truth(profile->has_baseline), profile->pruned_below, profile->least_share);
 }
 
 void flame_draw_page(struct output *out, const struct flame_profile *profile)

@@ -8,6 +8,7 @@ const NARROWEST_LABEL = 24;
 const MOST_ROWS = 500;
 const MOST_LANES = 100;
 const SLICES = 600;
+const MOST_TICKS = 12;
 // A change of this share, or more, has the full colour.
 const GREAT_CHANGE = 0.1;
 
@@ -30,6 +31,8 @@ function element(tag, properties, ...children) {
 const percent = share => `${(100 * share || 0).toFixed(2)}%`;
 const shareOf = tally => percent(tally.period / state.root.period);
 const seconds = time => `${((time - profile.start) / 1e6).toFixed(3)} s`;
+const showsWaiting = () => state.events.length > 1;
+const isWideEnough = tally => tally.period >= profile.leastShare * state.root.period;
 const matches = text => text.toLowerCase().includes(byId("search").value.toLowerCase());
 
 function amountOf({ period }) {
@@ -48,8 +51,9 @@ function describe(box) {
 	const { name, object, kind } = profile.functions[box.id];
 	const was = profile.hasBaseline
 		? `, was ${percent(box.oldPeriod / state.root.oldPeriod)}: ${changeText(box)}` : "";
+	const waiting = showsWaiting() ? `, of which ${percent(box.waiting / box.period)} waiting` : "";
 
-	return `${name} (${amountOf(box)}, ${shareOf(box)}${was}) ${kind}${object && ` in ${object}`}`;
+	return `${name} (${amountOf(box)}, ${shareOf(box)}${waiting}${was}) ${kind}${object && ` in ${object}`}`;
 }
 
 function colorOf(box) {
@@ -58,8 +62,13 @@ function colorOf(box) {
 
 	if (byId("search").value && matches(name))
 		return "var(--match)";
-	if (!profile.hasBaseline)
-		return mix(kind, 1 - 0.08 * (box.id % 4));
+	if (!profile.hasBaseline) {
+		const shade = 1 - 0.08 * (box.id % 4);
+
+		return showsWaiting() && kind !== "cut"
+			? `linear-gradient(to left, ${mix("waiting", shade)} ${percent(box.waiting / box.period)}, ${mix(kind, shade)} 0)`
+			: mix(kind, shade);
+	}
 
 	const change = changeOf(box, state.root);
 	const strength = 0.4 + 0.6 * Math.min(Math.abs(change) / GREAT_CHANGE, 1);
@@ -92,7 +101,7 @@ function drawFlame(inverted) {
 		for (const child of focus ? [focus] : childrenOf(box, depth, inverted)) {
 			const part = focus ? 1 : width * child.period / box.period || 0;
 
-			if (part * pixels >= NARROWEST_BOX)
+			if (part * pixels >= NARROWEST_BOX && isWideEnough(child))
 				pending.push({ box: child, caller: place, depth: depth + 1, start, width: part });
 			start += part;
 		}
@@ -125,14 +134,15 @@ function drawTable(columns, rows) {
 const nameColumn = heading => [heading, "", row => profile.functions[row.id].name];
 
 function drawFunctions() {
-	const rows = functionRows(state.root).filter(row => matches(profile.functions[row.id].name))
+	const rows = functionRows(state.root)
+		.filter(row => isWideEnough(row.total) && matches(profile.functions[row.id].name))
 		.sort((a, b) => b[state.order].period - a[state.order].period);
 	const columns = [
 		["Self", "figure", row => shareOf(row.self), "self"],
 		["Total", "figure", row => shareOf(row.total), "total"],
 		...profile.hasBaseline ? [["Change", "figure", row => changeText(row[state.order])]] : [],
 		nameColumn("Function"),
-		["Object", "", row => profile.functions[row.id].object],
+		["Object", "object", row => profile.functions[row.id].object],
 		["Kind", "figure", row => profile.functions[row.id].kind],
 	];
 	const id = state.chosen === null && rows.length ? rows[0].id : state.chosen;
@@ -187,16 +197,19 @@ function measureLanes() {
 function paintLanes(range) {
 	const style = getComputedStyle(document.documentElement);
 	const lanes = state.lanes.slice(0, MOST_LANES);
-	const peaks = state.events.map((_, layer) => Math.max(...lanes.map(lane => Math.max(...lane.layers[layer]))));
+	const heights = layers => layers.reduce((sums, layer) => sums.map((sum, slice) => sum + layer[slice]));
+	const peak = Math.max(...lanes.map(lane => Math.max(...heights(lane.layers))));
 
 	for (const { canvas, layers, thread } of lanes) {
 		const pen = canvas.getContext("2d");
 
 		canvas.parentNode.classList.toggle("aside", state.thread !== null && state.thread !== thread);
 		pen.clearRect(0, 0, SLICES, ROW);
+		// Each layer stands on those before it.
 		for (let layer = layers.length - 1; layer >= 0; layer--) {
-			pen.fillStyle = style.getPropertyValue(state.events[layer].isOffCpu ? "--kernel" : "--user");
-			layers[layer].forEach((period, slice) => pen.fillRect(slice, ROW, 1, -ROW * period / peaks[layer]));
+			pen.fillStyle = style.getPropertyValue(state.events[layer].isOffCpu ? "--waiting" : "--user");
+			heights(layers.slice(0, layer + 1))
+				.forEach((period, slice) => pen.fillRect(slice, ROW, 1, -ROW * period / peak));
 		}
 		pen.fillStyle = `${style.getPropertyValue("--accent").trim()}55`;
 		if (range)
@@ -230,11 +243,31 @@ function drawTimeline() {
 	}));
 }
 
+function drawAxis() {
+	const length = profile.end - profile.start;
+	const power = 10 ** Math.floor(Math.log10(length / MOST_TICKS));
+	const step = power * [1, 2, 5, 10].find(factor => length / (power * factor) <= MOST_TICKS);
+	const label = time => step < 1e5 ? `${+(time / 1e3).toFixed(4)} ms` : `${+(time / 1e6).toFixed(1)} s`;
+
+	for (let time = 0; time < length - step / 2; time += step)
+		byId("axis").append(element("span", { style: `left: ${100 * time / length}%` }, label(time)));
+}
+
+function drawLegend() {
+	const kinds = profile.hasBaseline ? ["grew", "shrank", "same"] : ["user", "inlined", "kernel", "jit", "cut"];
+
+	if (state.events.some(event => event.isOffCpu))
+		kinds.push("waiting");
+	byId("legend").replaceChildren(...kinds.map(kind => element("span", { style: `background: var(--${kind})` }, kind)));
+}
+
 function summary() {
 	const { root, range, thread } = state;
 	const found = profile.functions.map(({ name }) => matches(name));
 	const parts = [amountOf(root)];
 
+	if (root.isWhole)
+		parts.push(`in ${root.samples.toLocaleString("en")} sample${root.samples === 1 ? "" : "s"}`);
 	if (range)
 		parts.push(`from ${seconds(range.start)} to ${seconds(range.end)}`);
 	if (thread !== null)
@@ -251,6 +284,7 @@ function notes() {
 	return [
 		profile.prunedBelow && `Calls below ${+(100 * profile.prunedBelow).toPrecision(2)}% are pruned to ` +
 			"[rare calls]. Self figures lose nothing; callers, callees, matches and a selection's totals may be low.",
+		profile.leastShare && `Calls below ${+(100 * profile.leastShare).toPrecision(4)}% are not drawn.`,
 		isPart && state.events.some(event => event.isThinned) &&
 			"A selection is estimated from an even choice of the samples.",
 		isPart && profile.hasBaseline && "The selection is compared with the whole baseline.",
@@ -299,15 +333,12 @@ function reset() {
 
 function chooseMeasure() {
 	state.events = choices[byId("measure").selectedIndex].events;
+	drawLegend();
 	drawTimeline();
 	reselect({ thread: null });
 }
 
-const kinds = profile.hasBaseline
-	? ["grew", "shrank", "same"] : ["user", "inlined", "kernel", "jit", "cut"];
-
 byId("heading").textContent = document.title;
-byId("legend").append(...kinds.map(kind => element("span", { style: `background: var(--${kind})` }, kind)));
 byId("measure").append(...choices.map(({ name }) => element("option", {}, name)));
 byId("measure").onchange = chooseMeasure;
 byId("search").oninput = window.onresize = () => update({});
@@ -323,4 +354,5 @@ window.onkeydown = event => {
 		byId("search").focus();
 	}
 };
+drawAxis();
 chooseMeasure();

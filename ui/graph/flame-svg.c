@@ -60,7 +60,8 @@ static void draw_title(struct output *out, const struct flame_profile *profile,
 
 	output_string(out, "<title>");
 	escape_xml(out, flame_string(profile, function.name));
-	output_printf(out, " (%llu samples, %.2f%%", box->samples, 100 * box->share);
+	output_printf(out, " (%llu sample%s, %.2f%%", box->samples, box->samples == 1 ? "" : "s",
+		      100 * box->share);
 	if (profile->has_baseline)
 		output_printf(out, ", was %.2f%%%s", 100 * box->old_share,
 			      box->has_changed ? "" : ", within noise");
@@ -97,7 +98,8 @@ static void draw_box(struct output *out, const struct flame_profile *profile,
 
 void flame_draw_svg(struct output *out, const struct flame_profile *profile)
 {
-	AUTO(flame_layout_release) struct flame_layout layout = flame_lay_out(profile, LEAST_SHARE);
+	double least_share = fmax(profile->least_share, LEAST_SHARE);
+	AUTO(flame_layout_release) struct flame_layout layout = flame_lay_out(profile, least_share);
 	u32 bottom = HEAD + (layout.depth + 1) * ROW;
 
 	draw_head(out, profile, bottom + FOOT);
@@ -112,6 +114,6 @@ void flame_draw_svg(struct output *out, const struct flame_profile *profile)
 		output_printf(out,
 			      "<text id=\"note\" x=\"%d\" y=\"%u\">Calls below %g%% are not "
 			      "drawn; their callers include them.</text>\n",
-			      MARGIN, bottom + 36, 100 * LEAST_SHARE);
+			      MARGIN, bottom + 36, 100 * least_share);
 	output_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_svg_js);
 }

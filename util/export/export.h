@@ -8,6 +8,10 @@ struct export_options {
 	struct session_options session;
 	/* Only the event of this name. May be NULL. */
 	const char *event;
+	/* Only samples in functions whose name holds this. May be NULL. */
+	const char *symbol_substring;
+	/* Only samples in code that has a name, and of their callers only those that have one. */
+	bool hide_unresolved;
 	bool no_inline;
 	/* Folded stacks weigh their samples, and not their periods. */
 	bool counts_samples;

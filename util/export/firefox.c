@@ -1,8 +1,9 @@
 /*
- * The Gecko profile format, version 24, which the Firefox Profiler and speedscope import. Each
+ * The Gecko profile format, version 24, which the Firefox Profiler imports. Each
  * thread has its own tables of frames and stacks.
  */
 #include "util/base/escape.h"
+#include "util/base/message.h"
 #include "util/export/intake.h"
 #include "util/export/named-stacks.h"
 
@@ -17,6 +18,7 @@ enum category {
 
 struct timed_stack {
 	u64 time;
+	u64 period;
 	u32 stack;
 };
 
@@ -42,12 +44,17 @@ struct track_tables {
 	u32_vector pending;
 };
 
-static void firefox_release(struct firefox *firefox)
+static void drop_tracks(struct firefox *firefox)
 {
 	vector_for_each (track, &firefox->tracks)
 		vector_release(&track->samples);
 	vector_release(&firefox->tracks);
 	intern_table_release(&firefox->track_ids);
+}
+
+static void firefox_release(struct firefox *firefox)
+{
+	drop_tracks(firefox);
 	named_stacks_release(&firefox->named);
 	intake_release(&firefox->intake);
 }
@@ -56,6 +63,10 @@ static struct error *take_sample(void *state, const struct resolved_sample *reso
 {
 	struct firefox *firefox = state;
 	const struct sample *sample = resolved->sample;
+
+	if (firefox->intake.samples == 1)
+		drop_tracks(firefox);
+
 	s32 key[] = { sample->id.pid, sample->id.tid };
 	struct track *track =
 		vector_slot(&firefox->tracks, intern(&firefox->track_ids, key, sizeof(key)));
@@ -67,9 +78,9 @@ static struct error *take_sample(void *state, const struct resolved_sample *reso
 	track->tid = key[1];
 	track->comm = resolved->thread->comm;
 	stack = intake_whole_stack(&firefox->intake, stack, resolved->frame);
-	vector_push(
-		&track->samples,
-		(struct timed_stack){ sample->id.time, named_stack_of(&firefox->named, stack) });
+	vector_push(&track->samples,
+		    (struct timed_stack){ sample->id.time, sample->period,
+					  named_stack_of(&firefox->named, stack) });
 	return NULL;
 }
 
@@ -85,12 +96,20 @@ static u32 number_stack(const struct named_stacks *named, struct track_tables *t
 	return intern_find(&tables->stacks, &stack, sizeof(stack));
 }
 
+static bool counts_cpu_time(const struct event *event)
+{
+	return event_counts_time(event) && !event_is_off_cpu(event);
+}
+
 static void print_samples(struct output *out, const struct firefox *firefox,
 			  const struct track *track, struct track_tables *tables)
 {
-	output_string(
-		out,
-		"\"samples\":{\"schema\":{\"stack\":0,\"time\":1,\"responsiveness\":2},\"data\":[");
+	bool has_cpu_time = counts_cpu_time(intake_leader(&firefox->intake));
+
+	output_printf(out,
+		      "\"samples\":{\"schema\":{\"stack\":0,\"time\":1,\"responsiveness\":2%s},"
+		      "\"data\":[",
+		      has_cpu_time ? ",\"threadCPUDelta\":3" : "");
 	vector_for_each (sample, &track->samples) {
 		u64 time = sample->time - firefox->first_time;
 
@@ -100,7 +119,12 @@ static void print_samples(struct output *out, const struct firefox *firefox,
 		output_unsigned(out, time / NSEC_PER_MSEC, 0);
 		output_char(out, '.');
 		output_zero_padded(out, time % NSEC_PER_MSEC, 6);
-		output_string(out, ",0]");
+		output_string(out, ",0");
+		if (has_cpu_time) {
+			output_char(out, ',');
+			output_unsigned(out, sample->period, 0);
+		}
+		output_char(out, ']');
 	}
 	output_string(out, "]},\n");
 }
@@ -163,10 +187,14 @@ static void print_frames(struct output *out, const struct named_stacks *named,
 static void print_track(struct output *out, const struct firefox *firefox,
 			const struct track *track)
 {
+	struct machine *machine = firefox->named.machine;
 	struct track_tables tables = { 0 };
 
 	output_string(out, "{\"name\":");
-	escape_json(out, machine_string(firefox->named.machine, track->comm));
+	escape_json(out, machine_string(machine, track->comm));
+	output_string(out, ",\"processName\":");
+	escape_json(out,
+		    machine_string(machine, machine_thread(machine, track->pid, track->pid)->comm));
 	output_printf(out,
 		      ",\"pid\":%d,\"tid\":%d,\"processType\":\"default\",\"registerTime\":0,"
 		      "\"unregisterTime\":null,\n"
@@ -183,10 +211,20 @@ static void print_track(struct output *out, const struct firefox *firefox,
 	vector_release(&tables.pending);
 }
 
+static double interval_in_ms(const struct event *event)
+{
+	const struct event_attr *attr = &event->attr;
+
+	if (attr->freq && attr->sample_freq)
+		return 1000.0 / attr->sample_freq;
+	if (counts_cpu_time(event) && attr->sample_period)
+		return (double)attr->sample_period / NSEC_PER_MSEC;
+	return DEFAULT_INTERVAL_MS;
+}
+
 static void print_meta(struct output *out, const struct intake *intake)
 {
-	const struct event *event = intake->events.items[0];
-	bool has_rate = event->attr.freq && event->attr.sample_freq;
+	const struct event *event = intake_leader(intake);
 
 	output_string(out, "\"meta\":{\"version\":24,\"product\":");
 	escape_json(out, event->name);
@@ -195,13 +233,14 @@ static void print_meta(struct output *out, const struct intake *intake)
 		      "\"processType\":0,\"stackwalk\":1,"
 		      "\"debug\":0,\"gcpoison\":0,\"asyncstack\":0,\"presymbolicated\":true,"
 		      "\"markerSchema\":[],\n"
+		      "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":"
+		      "\"ns\"},\n"
 		      "\"categories\":[{\"name\":\"User\",\"color\":\"yellow\",\"subcategories\":["
 		      "\"Other\"]},"
 		      "{\"name\":\"Kernel\",\"color\":\"orange\",\"subcategories\":[\"Other\"]},"
 		      "{\"name\":\"JIT\",\"color\":\"green\",\"subcategories\":[\"Other\"]},"
 		      "{\"name\":\"Other\",\"color\":\"grey\",\"subcategories\":[\"Other\"]}]}",
-		      has_rate ? 1000.0 / event->attr.sample_freq : DEFAULT_INTERVAL_MS,
-		      MAX(reader_modified(intake->session->reader), 1));
+		      interval_in_ms(event), MAX(reader_modified(intake->session->reader), 1));
 }
 
 struct error *export_firefox(struct output *out, const struct export_options *options, u64 *samples)
@@ -214,6 +253,9 @@ struct error *export_firefox(struct output *out, const struct export_options *op
 
 	struct error *error = intake_run(&firefox.intake, take_sample, &firefox);
 
+	if (event_is_off_cpu(intake_leader(&firefox.intake)))
+		message_warning("in this format a short wait weighs as much as a long one; "
+				"--to-pprof, --to-folded and perf flamegraph weigh them by length");
 	output_char(out, '{');
 	print_meta(out, &firefox.intake);
 	output_string(out, ",\n\"libs\":[],\"processes\":[],\"pausedRanges\":[],\"threads\":[");

@@ -88,10 +88,11 @@ static u32 function_of(struct flame_reader *reader, u32 step_id, bool is_inlined
 	if (!*known) {
 		struct named_step step = named_step_at(&reader->named, step_id);
 		AUTO_FREE char *name = named_step_name(step);
+		enum flame_kind kind = kind_of(reader->named.machine, step, is_inlined);
 
-		*known = flame_function_id(reader->profile, name,
-					   step.object ? step.object->name : "",
-					   kind_of(reader->named.machine, step, is_inlined));
+		*known = flame_function_id(
+			reader->profile, name,
+			step.object && kind != FLAME_CUT ? step.object->name : "", kind);
 	}
 	return *known;
 }
@@ -224,21 +225,26 @@ static void find_hot_lines(struct flame_reader *reader, const u64_vector *frame_
 	lines->count = MIN(lines->count, HOT_LINES);
 }
 
-static bool counts_time(const struct event *event)
-{
-	return event_is_off_cpu(event) || (event->attr.type == PERF_TYPE_SOFTWARE &&
-					   (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-					    event->attr.config == PERF_COUNT_SW_TASK_CLOCK));
-}
-
 static struct error *open_reader(struct flame_reader *reader, const struct export_options *options,
 				 bool holds_one_event)
 {
 	TRY(intake_open(&reader->intake, options, holds_one_event));
 	reader->named.machine = reader->intake.session->machine;
 	reader->named.details = options->no_inline ? 0 : SOURCE_INLINES;
+	reader->named.hide_unresolved = options->hide_unresolved;
 	(void)vector_extend(&reader->columns, reader->intake.events.count);
 	return NULL;
+}
+
+static void keep_one_event(struct flame_profile *profile, size_t column)
+{
+	struct flame_event *kept = &profile->events.items[column];
+
+	vector_for_each (event, &profile->events)
+		if (event != kept)
+			vector_release(&event->samples);
+	profile->events.items[0] = *kept;
+	profile->events.count = 1;
 }
 
 struct error *flame_read(struct flame_profile *profile, const struct export_options *options)
@@ -255,13 +261,15 @@ struct error *flame_read(struct flame_profile *profile, const struct export_opti
 		const struct event *event = reader.intake.events.items[i];
 
 		events[i].name = string_pool_intern(&profile->strings, event->name);
-		events[i].is_time = counts_time(event);
+		events[i].is_time = event_counts_time(event);
 		events[i].is_off_cpu = event_is_off_cpu(event);
 		reader.columns.items[i].samples = &events[i].samples;
 	}
 
 	struct error *error = intake_run(&reader.intake, take_sample, &reader);
 
+	if (!profile->in_full)
+		keep_one_event(profile, reader.intake.leading);
 	for (size_t i = 0; profile->in_full && i < reader.columns.count; i++)
 		find_hot_lines(&reader, &reader.columns.items[i].frame_periods, &events[i].lines);
 	return error;

@@ -74,13 +74,15 @@ struct flame_event {
 	flame_tallies old_function_totals;
 };
 
-/* Start it with the first three fields. Names are ids in `strings`, and not escaped. */
+/* Start it with the first four fields. Names are ids in `strings`, and not escaped. */
 struct flame_profile {
 	/* Every event and its hot lines, or else one event and no lines. */
 	bool in_full;
 	/* Calls then match by name alone, whatever the commands and objects are called. */
 	bool has_baseline;
 	const char *title;
+	/* Calls with a smaller share than this are not drawn. */
+	double least_share;
 	struct string_pool strings;
 	struct intern_table functions;
 	struct intern_table calls;

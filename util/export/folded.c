@@ -32,8 +32,14 @@ static void folding_release(struct folding *folding)
 static void fold_cell(void *state, const struct profile_cell *cell)
 {
 	struct folding *folding = state;
+	const struct sample_context *context =
+		profile_context(&folding->intake.profile, cell->key.context);
+
+	if (context->event != intake_leader(&folding->intake)->index)
+		return;
+
 	struct folded_line line = {
-		.comm = profile_context(&folding->intake.profile, cell->key.context)->comm,
+		.comm = context->comm,
 		.stack = named_stack_of(
 			&folding->named,
 			intake_whole_stack(&folding->intake, cell->key.stack, cell->key.frame)),

@@ -2,6 +2,12 @@
 
 #include "util/base/message.h"
 
+enum {
+	UNSEEN,
+	WANTED,
+	UNWANTED
+};
+
 /* "cycles" also names "cycles:u". */
 static bool has_name(const struct event *event, const char *name)
 {
@@ -10,37 +16,47 @@ static bool has_name(const struct event *event, const char *name)
 	return rest && (!*rest || *rest == ':');
 }
 
+static char *list_names(const struct event *const *events, size_t count)
+{
+	struct output names = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		output_printf(&names, "%s%s", i ? ", " : "", events[i]->name);
+	return output_take(&names);
+}
+
 struct error *intake_open(struct intake *intake, const struct export_options *options,
 			  bool holds_one_event)
 {
-	AUTO(output_release) struct output names = { 0 };
+	AUTO_VECTOR VECTOR(const struct event *) others = { 0 };
 
+	intake->options = options;
+	intake->holds_one_event = holds_one_event;
 	TRY(session_open(&options->session, &intake->session));
 	vector_for_each (event, reader_events(intake->session->reader)) {
 		if (event_is_dummy(*event))
 			continue;
-		output_printf(&names, "%s%s", names.size ? ", " : "", (*event)->name);
 		if (!options->event || has_name(*event, options->event))
 			vector_push(&intake->events, *event);
+		else
+			vector_push(&others, *event);
 	}
-	if (!intake->events.count)
-		return error_new("'%s' has no event%s%s; it has: %s",
-				 reader_name(intake->session->reader), options->event ? " " : "",
-				 options->event ? options->event : "",
-				 names.size ? output_text(&names) : "none");
-	if (holds_one_event && intake->events.count > 1) {
-		message_note(
-			"this format holds one event, so it has '%s'; --event chooses among %s",
-			intake->events.items[0]->name, output_text(&names));
-		intake->events.count = 1;
-	}
-	return NULL;
+	if (intake->events.count)
+		return NULL;
+
+	const char *input = reader_name(intake->session->reader);
+	AUTO_FREE char *names = list_names(others.items, others.count);
+
+	return others.count
+		       ? error_new("'%s' has no event %s; it has: %s", input, options->event, names)
+		       : error_new("'%s' has no event that takes samples", input);
 }
 
 void intake_release(struct intake *intake)
 {
 	profile_release(&intake->profile);
 	vector_release(&intake->events);
+	vector_release(&intake->verdicts);
 	session_free(intake->session);
 }
 
@@ -53,11 +69,46 @@ size_t intake_column(const struct intake *intake, u32 event_index)
 	return column;
 }
 
+bool event_counts_time(const struct event *event)
+{
+	return event_is_off_cpu(event) || (event->attr.type == PERF_TYPE_SOFTWARE &&
+					   (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+					    event->attr.config == PERF_COUNT_SW_TASK_CLOCK));
+}
+
+static bool has_wanted_name(struct intake *intake, frame_id id)
+{
+	const char *substring = intake->options->symbol_substring;
+
+	if (!substring && !intake->options->hide_unresolved)
+		return true;
+
+	u8 *verdict = vector_slot(&intake->verdicts, id);
+
+	if (*verdict == UNSEEN) {
+		struct frame frame = frame_at(machine_stacks(intake->session->machine), id);
+		const struct symbol *symbol = frame_symbol(&frame);
+
+		*verdict = symbol && strstr(symbol_name(frame.object, symbol), substring ?: "")
+				   ? WANTED
+				   : UNWANTED;
+	}
+	return *verdict == WANTED;
+}
+
 static struct error *take_if_chosen(void *state, const struct resolved_sample *resolved)
 {
 	struct intake *intake = state;
+	size_t column = intake_column(intake, resolved->sample->event->index);
 
-	if (intake_column(intake, resolved->sample->event->index) == intake->events.count)
+	if (column == intake->events.count || !has_wanted_name(intake, resolved->frame))
+		return NULL;
+	if (!intake->samples || column < intake->leading) {
+		intake->leading = column;
+		if (intake->holds_one_event)
+			intake->samples = 0;
+	}
+	if (intake->holds_one_event && column != intake->leading)
 		return NULL;
 	intake->samples++;
 	return intake->take(intake->state, resolved);
@@ -67,8 +118,19 @@ struct error *intake_run(struct intake *intake, sample_taker *take, void *state)
 {
 	intake->take = take;
 	intake->state = state;
-	return session_run(intake->session,
-			   &(struct consumer){ .take_sample = take_if_chosen, .state = intake });
+
+	struct error *error =
+		session_run(intake->session,
+			    &(struct consumer){ .take_sample = take_if_chosen, .state = intake });
+
+	if (intake->holds_one_event && intake->events.count > 1 && intake->samples) {
+		AUTO_FREE char *names = list_names(intake->events.items, intake->events.count);
+
+		message_note(
+			"this format holds one event, so it has '%s'; --event chooses among %s",
+			intake_leader(intake)->name, names);
+	}
+	return error;
 }
 
 static struct error *add_to_profile(void *profile, const struct resolved_sample *resolved)

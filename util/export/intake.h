@@ -11,15 +11,23 @@ struct intake {
 	struct session *session;
 	/* The chosen events, in the recording's order. */
 	VECTOR(const struct event *) events;
+	/* The place among them of the first that has a sample so far, or else 0. */
+	size_t leading;
 	u64 samples;
 	/* Only after intake_add_up(). */
 	struct profile profile;
 
+	const struct export_options *options;
+	bool holds_one_event;
+	/* By frame. */
+	verdict_vector verdicts;
 	sample_taker *take;
 	void *state;
 };
 
-/* A format that `holds_one_event` gets the first unless one is named, and a note if there are more.
+/*
+ * A format that `holds_one_event` is of the leading one. Whenever the lead changes, `samples`
+ * starts again from 1, and what was taken before is to be dropped.
  */
 struct error *intake_open(struct intake *intake, const struct export_options *options,
 			  bool holds_one_event) MUST_CHECK;
@@ -29,6 +37,13 @@ void intake_release(struct intake *intake);
 struct error *intake_run(struct intake *intake, sample_taker *take, void *state) MUST_CHECK;
 struct error *intake_add_up(struct intake *intake, u32 traits) MUST_CHECK;
 
+static inline const struct event *intake_leader(const struct intake *intake)
+{
+	return intake->events.items[intake->leading];
+}
+
+/* Whether the event's periods are nanoseconds. */
+bool event_counts_time(const struct event *event);
 /* The place among `events` of the event with this index; their count if it is not there. */
 size_t intake_column(const struct intake *intake, u32 event_index);
 /* `stack`, or for a sample that has none the stack of its one frame. */

@@ -8,9 +8,14 @@ static void add_frame(struct named_stacks *named, frame_id id)
 			   &named->scratch);
 	/* Place 0 stands for none. */
 	(void)vector_slot(&named->frame_steps, 0);
-	named->known_frames.items[id] = named->frame_steps.count;
-	vector_push(&named->frame_steps, named->scratch.count);
+
+	u32 start = named->known_frames.items[id] = named->frame_steps.count;
+
+	vector_push(&named->frame_steps, 0);
 	vector_for_each (source, &named->scratch) {
+		if (named->hide_unresolved && !source->function)
+			continue;
+
 		struct named_step step = {
 			.object = frame.object,
 			.function = source->function,
@@ -22,6 +27,7 @@ static void add_frame(struct named_stacks *named, frame_id id)
 			step.line = source->line.number;
 		}
 		vector_push(&named->frame_steps, intern(&named->steps, &step, sizeof(step)));
+		named->frame_steps.items[start]++;
 	}
 }
 

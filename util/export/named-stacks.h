@@ -24,11 +24,13 @@ struct named_stack {
 	u32 step;
 };
 
-/* Start it with the first two fields. */
+/* Start it with the first three fields. */
 struct named_stacks {
 	struct machine *machine;
 	/* SOURCE_INLINES and SOURCE_LINES. */
 	u32 details;
+	/* Code without a name makes no step. */
+	bool hide_unresolved;
 	struct intern_table steps;
 	struct intern_table stacks;
 	/* By stack of frames: its id here, or 0 until it is asked for. */

@@ -74,15 +74,6 @@ static void add_type(struct pprof *pprof, const char *name, const char *unit)
 	protobuf_nest(&pprof->body, PROFILE_SAMPLE_TYPE, &pprof->outer);
 }
 
-static bool counts_time(const struct event *event)
-{
-	const struct event_attr *attr = &event->attr;
-
-	return attr->type == PERF_TYPE_SOFTWARE &&
-	       (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		attr->config == PERF_COUNT_SW_TASK_CLOCK || text_after(event->name, "offcpu-time"));
-}
-
 static void add_header(struct pprof *pprof)
 {
 	const struct reader *reader = pprof->intake.session->reader;
@@ -94,10 +85,11 @@ static void add_header(struct pprof *pprof)
 		AUTO_FREE char *samples = xasprintf("%s_samples", (*event)->name);
 
 		add_type(pprof, pprof->intake.events.count > 1 ? samples : "samples", "count");
-		add_type(pprof, (*event)->name, counts_time(*event) ? "nanoseconds" : "count");
+		add_type(pprof, (*event)->name,
+			 event_counts_time(*event) ? "nanoseconds" : "count");
 	}
 	protobuf_number(&pprof->body, PROFILE_DEFAULT_TYPE,
-			string_id(pprof, pprof->intake.events.items[0]->name));
+			string_id(pprof, intake_leader(&pprof->intake)->name));
 	protobuf_number(&pprof->body, PROFILE_DURATION, duration);
 	if (!reader_is_pipe(reader))
 		protobuf_number(&pprof->body, PROFILE_TIME,

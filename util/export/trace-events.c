@@ -20,10 +20,9 @@ static s32 process_of(const struct task *task)
 	return task->pid == NOT_RECORDED ? task->tid : task->pid;
 }
 
-static void print_microseconds(struct output *out, const char *member, u64 time)
+static void print_time(struct output *out, u64 time)
 {
-	output_printf(out, ",\"%s\":%llu.%03llu", member, time / NSEC_PER_USEC,
-		      time % NSEC_PER_USEC);
+	output_printf(out, ",\"ts\":%llu.%03llu", time / NSEC_PER_USEC, time % NSEC_PER_USEC);
 }
 
 /* The caller adds what its phase needs, and the closing brace. */
@@ -33,13 +32,16 @@ static void open_event(struct output *out, char phase, const char *name, s32 pid
 	escape_json(out, name);
 }
 
+/* Readers add a duration in floating point, and slices that only touch would then overlap. */
 static void print_slice(struct output *out, const char *name, s32 pid, s32 tid, u64 start, u64 end)
 {
 	if (!time_between(start, end))
 		return;
-	open_event(out, 'X', name, pid, tid);
-	print_microseconds(out, "ts", start);
-	print_microseconds(out, "dur", end - start);
+	open_event(out, 'B', name, pid, tid);
+	print_time(out, start);
+	output_char(out, '}');
+	open_event(out, 'E', name, pid, tid);
+	print_time(out, end);
 	output_char(out, '}');
 }
 
@@ -69,7 +71,7 @@ static void print_turn(struct tracks *tracks, const struct task *task, s32 cpu, 
 static void print_wakeup(struct output *out, const struct change *change)
 {
 	open_event(out, 'i', "Woken", process_of(change->subject), change->subject->tid);
-	print_microseconds(out, "ts", change->time);
+	print_time(out, change->time);
 	output_string(out, ",\"s\":\"t\",\"args\":{\"by\":");
 	escape_json(out,
 		    change->in_interrupt || !change->actor ? "an interrupt" : change->actor->name);
