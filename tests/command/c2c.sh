@@ -197,6 +197,16 @@ test_members_are_named_in_every_kind_of_binary() {
 	done
 }
 
+test_a_lost_dwo_file_costs_only_the_names_of_members() {
+	build_data -gsplit-dwarf
+	local dwo=(*.dwo)
+	rm "${dwo[0]}"
+	mkfifo "${dwo[0]}"
+	report_on 'locked-hitm 11 finish counters.left' 'locked-hitm 12 finish counters.right' 2>err
+	assert_matches out ': false sharing of counters'
+	assert_matches err "cannot find its '.*\.dwo'"
+}
+
 test_a_wide_access_names_its_first_and_last_members() {
 	build_data
 	report_on 'locked-hitm 11 finish slots[0].count -4' 'store 12 fill slots[3].count'

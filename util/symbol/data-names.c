@@ -1,5 +1,6 @@
 #include "util/symbol/data-names.h"
 
+#include "util/symbol/dwarf-types.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/object-dwarf-state.h"
 #include "util/symbol/object-set.h"
@@ -65,7 +66,7 @@ static Dwarf_Die *find_variable(struct object *object, const struct symbol *symb
 	if (!dwarf->file.dwarf ||
 	    (object->kind != OBJECT_FILE && !object_dwarf_address(object, symbol->start, &address)))
 		return NULL;
-	return dwarf_variables_find(&dwarf->variables, dwarf->file.dwarf, address);
+	return dwarf_variables_find(&dwarf->variables, object_dwarf_units(dwarf), address);
 }
 
 bool data_name_find(struct data_place place, u64 size, struct data_name *name)

@@ -151,6 +151,8 @@ static Dwarf *begin_relocated(struct dwarf_file *opened)
 
 	if (!module)
 		close_at(&fd);
+	else
+		dwfl_report_end(opened->linker, NULL, NULL);
 	return dwfl_module_getdwarf(module, &bias);
 }
 

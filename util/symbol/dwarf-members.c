@@ -1,6 +1,6 @@
 #include "util/symbol/dwarf-members.h"
 
-#include <dwarf.h>
+#include "util/symbol/dwarf-types.h"
 
 /* Damaged types may contain themselves. */
 #define MAX_NESTING 64
@@ -14,27 +14,6 @@ struct descent {
 	struct output path;
 	bool lacks_index;
 };
-
-bool dwarf_type_of(Dwarf_Die *entry, Dwarf_Die *type)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type);
-}
-
-u64 dwarf_type_size(Dwarf_Die *type)
-{
-	Dwarf_Word size;
-
-	return dwarf_aggregate_size(type, &size) ? 0 : size;
-}
-
-static bool read_number(Dwarf_Die *entry, unsigned int name, Dwarf_Word *value)
-{
-	Dwarf_Attribute attribute;
-
-	return !dwarf_formudata(dwarf_attr(entry, name, &attribute), value);
-}
 
 /* Nobody can move the fields of a lock apart, and theirs are not the names that a user knows. */
 static bool is_opaque(Dwarf_Die *type)
@@ -72,15 +51,15 @@ static bool place_member(Dwarf_Die *member, Dwarf_Die *type, u64 *start, u64 *si
 	if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 	    dwarf_hasattr(member, DW_AT_declaration) || !dwarf_type_of(member, type))
 		return false;
-	if (read_number(member, DW_AT_data_bit_offset, &first_bit) &&
-	    read_number(member, DW_AT_bit_size, &bits)) {
+	if (dwarf_number_of(member, DW_AT_data_bit_offset, &first_bit) &&
+	    dwarf_number_of(member, DW_AT_bit_size, &bits)) {
 		*start = first_bit / 8;
 		*size = (first_bit % 8 + bits + 7) / 8;
 		return true;
 	}
 	/* Only a union's members have no location. A virtual base's is known only at run time. */
 	if (dwarf_hasattr(member, DW_AT_data_member_location) &&
-	    !read_number(member, DW_AT_data_member_location, &offset))
+	    !dwarf_number_of(member, DW_AT_data_member_location, &offset))
 		return false;
 	*start = offset;
 	*size = dwarf_type_size(type);
@@ -93,7 +72,7 @@ static bool has_fields(Dwarf_Die *type)
 
 	if (dwarf_peel_type(type, &bare))
 		return false;
-	for (int end = dwarf_child(&bare, &child); !end; end = dwarf_siblingof(&child, &child))
+	dwarf_for_each_child (&child, &bare)
 		if (dwarf_tag(&child) == DW_TAG_inheritance ||
 		    (dwarf_tag(&child) == DW_TAG_member &&
 		     !dwarf_hasattr(&child, DW_AT_declaration)))
@@ -106,8 +85,7 @@ static bool enter_member(struct descent *at)
 	Dwarf_Die member, type;
 	u64 start, size;
 
-	for (int end = dwarf_child(&at->type, &member); !end;
-	     end = dwarf_siblingof(&member, &member)) {
+	dwarf_for_each_child (&member, &at->type) {
 		if (!place_member(&member, &type, &start, &size) || at->offset < start)
 			continue;
 		/* A flexible array has no end, and an empty base class no bytes. */
@@ -139,9 +117,9 @@ static u64 count_elements(Dwarf_Die *dimension)
 {
 	Dwarf_Word count;
 
-	if (read_number(dimension, DW_AT_count, &count))
+	if (dwarf_number_of(dimension, DW_AT_count, &count))
 		return count;
-	return read_number(dimension, DW_AT_upper_bound, &count) ? count + 1 : 0;
+	return dwarf_number_of(dimension, DW_AT_upper_bound, &count) ? count + 1 : 0;
 }
 
 static bool enter_element(struct descent *at)
@@ -152,8 +130,7 @@ static bool enter_element(struct descent *at)
 	at->size = 0;
 	if (!dwarf_type_of(&at->type, &element))
 		return false;
-	for (int end = dwarf_child(&at->type, &dimension); !end;
-	     end = dwarf_siblingof(&dimension, &dimension)) {
+	dwarf_for_each_child (&dimension, &at->type) {
 		vector_for_each (stride, &strides)
 			*stride *= count_elements(&dimension);
 		vector_push(&strides, dwarf_type_size(&element));

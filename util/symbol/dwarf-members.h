@@ -18,8 +18,3 @@ struct member_query {
 
 /* Fills a zeroed name. Locks and atomics are named as a whole. */
 void dwarf_name_member(const struct member_query *query, struct data_name *name);
-
-/* An entry's DW_AT_type. False for void. */
-bool dwarf_type_of(Dwarf_Die *entry, Dwarf_Die *type);
-/* In bytes, or 0 if it is not known. */
-u64 dwarf_type_size(Dwarf_Die *type);

@@ -1,15 +1,27 @@
 #include "util/symbol/dwarf-types.h"
 
-#include "util/symbol/dwarf-members.h"
-
 /* Damage may make a type refer to itself. */
 #define MAX_NESTING 16
 
-static bool read_number(Dwarf_Die *entry, unsigned int name, Dwarf_Word *value)
+bool dwarf_number_of(Dwarf_Die *entry, unsigned int name, Dwarf_Word *value)
 {
 	Dwarf_Attribute attribute;
 
 	return !dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), value);
+}
+
+bool dwarf_type_of(Dwarf_Die *entry, Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type);
+}
+
+u64 dwarf_type_size(Dwarf_Die *type)
+{
+	Dwarf_Word size;
+
+	return dwarf_aggregate_size(type, &size) ? 0 : size;
 }
 
 bool dwarf_plain_type_of(Dwarf_Die *entry, Dwarf_Die *type)
@@ -61,7 +73,7 @@ bool dwarf_is_signed(Dwarf_Die *type)
 
 	if (dwarf_tag(type) == DW_TAG_enumeration_type && dwarf_plain_type_of(type, &base))
 		type = &base;
-	read_number(type, DW_AT_encoding, &encoding);
+	dwarf_number_of(type, DW_AT_encoding, &encoding);
 	return encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 }
 
@@ -71,15 +83,15 @@ static void place_bits(struct dwarf_member *member)
 	Dwarf_Word count, position, size;
 	Dwarf_Die type;
 
-	if (!read_number(&member->entry, DW_AT_bit_size, &count) ||
+	if (!dwarf_number_of(&member->entry, DW_AT_bit_size, &count) ||
 	    !dwarf_plain_type_of(&member->entry, &type) || dwarf_aggregate_size(&type, &size) ||
 	    !size || size > sizeof(u64))
 		return;
 	member->bit_count = count;
-	if (read_number(&member->entry, DW_AT_data_bit_offset, &position)) {
+	if (dwarf_number_of(&member->entry, DW_AT_data_bit_offset, &position)) {
 		member->offset += position / (8 * size) * size;
 		member->first_bit = position % (8 * size);
-	} else if (read_number(&member->entry, DW_AT_bit_offset, &position)) {
+	} else if (dwarf_number_of(&member->entry, DW_AT_bit_offset, &position)) {
 		member->first_bit = 8 * size - position - count;
 	}
 }
@@ -97,7 +109,7 @@ static bool find_member(Dwarf_Die *type, const char *name, struct dwarf_member *
 		if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 		    dwarf_hasattr(&child, DW_AT_declaration) ||
 		    (dwarf_hasattr(&child, DW_AT_data_member_location) &&
-		     !read_number(&child, DW_AT_data_member_location, &offset)))
+		     !dwarf_number_of(&child, DW_AT_data_member_location, &offset)))
 			continue;
 		if (own_name && !strcmp(own_name, name)) {
 			member->entry = child;
@@ -141,9 +153,9 @@ bool dwarf_array_stride(Dwarf_Die *array, u32 dimension, u64 *stride)
 	dwarf_for_each_child (&range, array) {
 		if (rank++ <= dimension)
 			continue;
-		if (read_number(&range, DW_AT_count, &count))
+		if (dwarf_number_of(&range, DW_AT_count, &count))
 			*stride *= count;
-		else if (read_number(&range, DW_AT_upper_bound, &count))
+		else if (dwarf_number_of(&range, DW_AT_upper_bound, &count))
 			*stride *= count + 1;
 		else
 			return false;

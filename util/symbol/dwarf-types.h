@@ -13,6 +13,12 @@ struct dwarf_member {
 	u32 first_bit;
 };
 
+/* False if the entry has no such attribute, or that is no constant. */
+bool dwarf_number_of(Dwarf_Die *entry, unsigned int name, Dwarf_Word *value);
+/* An entry's DW_AT_type. False for void. */
+bool dwarf_type_of(Dwarf_Die *entry, Dwarf_Die *type);
+/* In bytes, or 0 if it is not known. */
+u64 dwarf_type_size(Dwarf_Die *type);
 /* The type of an entry, less typedefs and qualifiers. False for void. `type` may be `entry`. */
 bool dwarf_plain_type_of(Dwarf_Die *entry, Dwarf_Die *type);
 /* "struct item*" */

@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "util/symbol/dwarf-units.h"
+#include "util/symbol/dwarf-types.h"
 
 /* Beyond these, DWARF has no operation of its own for a register. */
 #define NUMBERED_REGISTERS 32
@@ -34,7 +34,7 @@ static void list_scope(struct dwarf_variables *variables, Dwarf_Die *scope, int 
 	Dwarf_Die entry;
 	Dwarf_Addr address;
 
-	for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+	dwarf_for_each_child (&entry, scope) {
 		int tag = dwarf_tag(&entry);
 
 		if (tag == DW_TAG_variable && find_fixed_address(&entry, &address))
@@ -45,17 +45,16 @@ static void list_scope(struct dwarf_variables *variables, Dwarf_Die *scope, int 
 	}
 }
 
-Dwarf_Die *dwarf_variables_find(struct dwarf_variables *variables, Dwarf *dwarf, u64 address)
+Dwarf_Die *dwarf_variables_find(struct dwarf_variables *variables, struct dwarf_units *units,
+				u64 address)
 {
-	while (!variables->is_complete && !map_get(&variables->entries, address)) {
-		Dwarf_Die root, split_root;
-		u8 kind;
+	while (variables->units_listed < units->units.count &&
+	       !map_get(&variables->entries, address)) {
+		struct dwarf_unit *unit = &units->units.items[variables->units_listed++];
+		Dwarf_Die root;
 
-		if (dwarf_get_units(dwarf, variables->last_listed, &variables->last_listed, NULL,
-				    &kind, &root, &split_root))
-			variables->is_complete = true;
-		else
-			list_scope(variables, kind == DW_UT_skeleton ? &split_root : &root, 0);
+		if (dwarf_unit_contents(units->file, unit, &root))
+			list_scope(variables, &root, 0);
 	}
 	return map_get(&variables->entries, address);
 }
@@ -94,9 +93,8 @@ static bool find_pointee(Dwarf_Die *variable, Dwarf_Die *pointee)
 {
 	Dwarf_Die type;
 
-	return dwarf_type_of(variable, &type) && !dwarf_peel_type(&type, &type) &&
-	       (dwarf_tag(&type) == DW_TAG_pointer_type ||
-		dwarf_tag(&type) == DW_TAG_reference_type) &&
+	return dwarf_plain_type_of(variable, &type) &&
+	       (dwarf_tag(&type) == DW_TAG_pointer_type || dwarf_is_reference(dwarf_tag(&type))) &&
 	       dwarf_type_of(&type, pointee);
 }
 
@@ -121,7 +119,7 @@ static void search_scope(struct pointer_search *search, Dwarf_Die *scope, int de
 {
 	Dwarf_Die entry;
 
-	for (int end = dwarf_child(scope, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+	dwarf_for_each_child (&entry, scope) {
 		int tag = dwarf_tag(&entry);
 
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)

@@ -4,18 +4,19 @@
 #include "util/base/arena.h"
 #include "util/base/map.h"
 #include "util/symbol/dwarf-members.h"
+#include "util/symbol/dwarf-units.h"
 
 /* DWARF has no index of data, so units are listed until the variable turns up. Start it zeroed. */
 struct dwarf_variables {
 	/* Entries, by address. */
 	struct map entries;
 	struct arena arena;
-	Dwarf_CU *last_listed;
-	bool is_complete;
+	size_t units_listed;
 };
 
 /* The variable that starts at `address`, or NULL. */
-Dwarf_Die *dwarf_variables_find(struct dwarf_variables *variables, Dwarf *dwarf, u64 address);
+Dwarf_Die *dwarf_variables_find(struct dwarf_variables *variables, struct dwarf_units *units,
+				u64 address);
 void dwarf_variables_release(struct dwarf_variables *variables);
 
 /*

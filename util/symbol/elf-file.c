@@ -53,7 +53,7 @@ static struct error *read_descriptor(int fd, const char *path, bool may_be_packe
 		error->code = ENOEXEC;
 		return error;
 	}
-	/* Does nothing to a file that is mapped or unpacked already. */
+	/* libelf then no longer uses the descriptor. A file that is mapped is not read. */
 	elf_cntl(file->elf, ELF_C_FDREAD);
 	*opened = TAKE(file);
 	return NULL;

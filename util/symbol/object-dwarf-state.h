@@ -12,7 +12,7 @@ struct object_dwarf {
 	struct object_files own_files;
 	/* Of the kernel: how far from its ELF addresses it ran. */
 	u64 kernel_shift;
-	/* Zeroed until an address is looked up. */
+	/* See object_dwarf_units(). */
 	struct dwarf_units units;
 	struct dwarf_names names;
 	struct dwarf_variables variables;
@@ -24,5 +24,5 @@ struct object_dwarf {
 
 /* Never NULL, though `file.dwarf` may be. */
 struct object_dwarf *object_dwarf_state(struct object *object);
-/* The unit whose code holds `address`, or NULL. */
-struct dwarf_unit *object_dwarf_find_unit(struct object_dwarf *dwarf, u64 address);
+/* Listed on first use. There are none without DWARF. */
+struct dwarf_units *object_dwarf_units(struct object_dwarf *dwarf);

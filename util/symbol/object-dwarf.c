@@ -86,17 +86,17 @@ bool object_dwarf_address(struct object *object, u64 position, u64 *address)
 	return true;
 }
 
-struct dwarf_unit *object_dwarf_find_unit(struct object_dwarf *dwarf, u64 address)
+struct dwarf_units *object_dwarf_units(struct object_dwarf *dwarf)
 {
 	if (dwarf->file.dwarf && !dwarf->units.file)
 		dwarf_units_init(&dwarf->units, &dwarf->file);
-	return dwarf_units_find(&dwarf->units, address);
+	return &dwarf->units;
 }
 
 bool object_dwarf_unit(struct object *object, u64 address, Dwarf_Die *root)
 {
 	struct object_dwarf *dwarf = object_dwarf_state(object);
-	struct dwarf_unit *unit = object_dwarf_find_unit(dwarf, address);
+	struct dwarf_unit *unit = dwarf_units_find(object_dwarf_units(dwarf), address);
 
 	return unit && dwarf_unit_contents(&dwarf->file, unit, root);
 }

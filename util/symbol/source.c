@@ -22,7 +22,7 @@ static bool find_place(struct object *object, u64 position, struct place *place)
 	place->set = state_of(object)->set;
 	place->arena = &state_of(object)->arena;
 	place->dwarf = object_dwarf_state(object);
-	place->unit = object_dwarf_find_unit(place->dwarf, place->address);
+	place->unit = dwarf_units_find(object_dwarf_units(place->dwarf), place->address);
 	return place->unit;
 }
 
