@@ -5,6 +5,7 @@
 #include "util/capture/branch-filter.h"
 #include "util/capture/recorder.h"
 #include "util/capture/rings.h"
+#include "util/data/destination.h"
 #include "util/event/bpf.h"
 #include "util/event/parse.h"
 
@@ -246,6 +247,9 @@ static struct error *run(struct invocation *call)
 	TRY(refuse_old_syntax(&options));
 	if (options.dry_run)
 		return NULL;
+	/* Whoever meant to page or keep the command's own output gets binary data instead. */
+	if (!options.path && destination_is_stdout(NULL))
+		message_note("stdout is a pipe, so the recording goes there; name a file with -o");
 	TRY(bpf_events_load(&options.sampler.bpf, &options.sampler.events, &options.hooks));
 
 	struct error *error = recorder_run(&options, &outcome);

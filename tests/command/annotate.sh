@@ -308,3 +308,15 @@ test_enter_follows_calls_returns_and_jumps() {
 	press / absent Enter
 	expect "No line holds 'absent'"
 }
+
+test_samples_in_code_without_symbols_are_not_left_out_silently() {
+	sample_spin
+	run perf annotate --no-source
+	assert_empty stderr
+	strip -N spin annotated
+	run perf annotate --no-source
+	assert_matches stdout '<triple>:$'
+	assert_matches stderr "90% of 'first' is left out, as it is in code without symbols"
+	run perf annotate --no-source triple
+	assert_empty stderr
+}

@@ -57,6 +57,10 @@ test_a_pipe_on_stdout_takes_the_recording_and_not_the_workloads_output() {
 	assert_equal "$(grep -c touch_pages samples)" 200
 	assert_equal "$(<stderr)" chatter
 	[[ ! -e perf.data ]]
+	perf record -e page-faults:u true 2>stderr | cat >piped.data
+	assert_matches stderr 'stdout is a pipe, so the recording goes there'
+	perf record -e page-faults:u -o - true 2>stderr | cat >piped.data
+	assert_lacks stderr 'stdout is a pipe'
 }
 
 test_compression_shrinks_the_file() {

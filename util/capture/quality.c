@@ -173,8 +173,8 @@ static void advise_on_names(struct output *out, struct object *object)
 		return;
 	}
 	if (object->kind == OBJECT_JIT) {
-		output_string(out, "JIT code has no names; run it with node --perf-prof, "
-				   "java -XX:+DumpPerfMapAtExit or the like");
+		output_string(out, "JIT code has no names; run node with --perf-prof, or see "
+				   "'perf help jit' for other runtimes");
 		return;
 	}
 

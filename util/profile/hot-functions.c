@@ -1,6 +1,10 @@
 #include "util/profile/hot-functions.h"
 
+#include "util/base/message.h"
 #include "util/profile/histogram.h"
+
+/* With less in code that has no names, the listing still shows where most of the time went. */
+#define NOTABLE_NAMELESS_PERCENT 25
 
 struct search {
 	const struct profile *profile;
@@ -9,6 +13,8 @@ struct search {
 	struct site_table sites;
 	/* By site. */
 	hot_functions functions;
+	/* Of the first event. */
+	u64 nameless_period;
 };
 
 static void take_cell(void *state, const struct profile_cell *cell)
@@ -21,14 +27,19 @@ static void take_cell(void *state, const struct profile_cell *cell)
 
 	site_id id = site_table_resolve(&search->sites, cell->key.frame);
 	const struct site *site = site_at(&search->sites, id);
+	u64 period = event == search->first_event ? cell->tally.period : 0;
 
-	if (!site->symbol || !site->selected)
+	if (!site->selected)
 		return;
+	if (!site->symbol) {
+		search->nameless_period += period;
+		return;
+	}
 
 	struct hot_function *function = vector_slot(&search->functions, id);
 
 	function->site = *site;
-	function->period += event == search->first_event ? cell->tally.period : 0;
+	function->period += period;
 	function->samples += cell->tally.samples;
 	vector_push(&function->cells, *cell);
 }
@@ -55,6 +66,13 @@ void hot_functions_find(hot_functions *functions, const struct profile *profile,
 			vector_release(&function->cells);
 	}
 	vector_sort(functions, compare_functions);
+
+	double nameless = percent_of(search.nameless_period, whole);
+
+	if (functions->count && nameless >= NOTABLE_NAMELESS_PERCENT)
+		message_warning("%.0f%% of '%s' is left out, as it is in code without symbols; "
+				"'perf report -s dso,sym' shows whose",
+				nameless, events[0]->name);
 	vector_release(&search.functions);
 	site_table_release(&search.sites);
 }
