@@ -3,46 +3,9 @@
 
 #include "ui/command.h"
 #include "util/base/escape.h"
-#include "util/profile/binaries.h"
+#include "util/profile/archive-members.h"
 #include "util/symbol/store-archive.h"
 #include "util/symbol/store-files.h"
-
-/* A recording made with -N, or by a recorder that was killed, has left the store without them. */
-static struct error *gather(const struct search_places *places, const struct binary *binary,
-			    struct string_list *members)
-{
-	if (binary->id.size) {
-		TRY(store_keep_build(places->store, binary->path, &binary->id));
-		TRY(store_keep_debug_file(places, binary->path, &binary->id));
-	}
-	if (store_has(places->store, &binary->id))
-		store_add_members(places->store, &binary->id, members);
-	else if (binary->id.size && !text_after(binary->path, "[") && !strstr(binary->path, ".ko"))
-		message_warning("leaving out %s: the recorded build, %s, is not to be found",
-				binary->path, build_id_format(&binary->id).text);
-	else if (!binary->id.size && *binary->path == '/')
-		message_warning("leaving out %s: it has no build-id; copy it, and use --symfs",
-				binary->path);
-	return NULL;
-}
-
-static struct error *choose_members(const struct session_options *options, const char *store,
-				    struct string_list *members)
-{
-	struct search_places places = { .root = "", .store = store };
-	OWNED(session) session = NULL;
-	AUTO_VECTOR binary_vector binaries = { 0 };
-
-	TRY(session_open(options, &session));
-	TRY(binaries_from_samples(&binaries, session));
-	vector_for_each (binary, &binaries)
-		TRY(gather(&places, binary, members));
-	if (!members->count)
-		return error_new(
-			"the samples of '%s' lie in no binary that is to be found by build-id",
-			options->input.path);
-	return NULL;
-}
 
 static char *name_full_archive(void)
 {
@@ -62,7 +25,7 @@ static struct error *pack(struct output *out, const struct session_options *opti
 	AUTO(string_list_release) struct string_list members = { 0 };
 	AUTO_FREE char *archive = all ? name_full_archive() : xasprintf("%s.tar.bz2", recording);
 
-	TRY(choose_members(options, store, &members));
+	TRY(archive_choose_members(options, store, &members));
 	TRY(all ? archive_pack_all(archive, store, &members, recording)
 		: archive_pack(archive, store, &members));
 	output_string(out, "On the machine that is to read the recording, run:\n\n"

@@ -2,7 +2,7 @@
 
 #include "ui/command.h"
 #include "ui/stdio/comparison.h"
-#include "ui/stdio/report.h"
+#include "util/profile/fixed-keys.h"
 
 struct settings {
 	struct session_options session;
@@ -156,7 +156,7 @@ static struct error *add_recording(struct comparison *comparison, struct setting
 	TRY(report_init(&report, session, &settings->report));
 	TRY(report_read(&report));
 	if (!index)
-		report_omit_fixed_keys(NULL, &report, &settings->style.table);
+		report_omit_fixed_keys(&report, &settings->style.table.omitted_keys);
 	return comparison_add(comparison, &report);
 }
 

@@ -130,20 +130,9 @@ static struct error *record(struct invocation *call, void *state)
 
 static struct error *script(struct invocation *call, void *state)
 {
-	const struct session_options *session = &((struct settings *)state)->session;
-	AUTO(string_list_release) struct string_list leading = { 0 };
-	struct string_list typed = { .items = call->arguments.words,
-				     .count = call->arguments.count };
+	const struct settings *settings = state;
 
-	if (session->symbols.kallsyms)
-		vector_push(&leading, xasprintf("--kallsyms=%s", session->symbols.kallsyms));
-	if (session->symbols.vmlinux)
-		vector_push(&leading, xasprintf("--vmlinux=%s", session->symbols.vmlinux));
-	call->arguments = arguments_join(&leading, &typed);
-
-	AUTO_FREE char **words = call->arguments.words;
-
-	return subcommand_script(call, session->input.path, session->input.force);
+	return subcommand_script(call, &settings->session);
 }
 
 static void print_report(struct output *out, const struct locks *locks, struct settings *settings)

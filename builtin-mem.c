@@ -1,6 +1,6 @@
-#include "ui/command.h"
 #include "ui/stdio/histogram.h"
 #include "ui/stdio/memory-samples.h"
+#include "ui/subcommand.h"
 #include "util/event/memory-events.h"
 #include "util/profile/report.h"
 
@@ -146,20 +146,15 @@ static struct error *take_subcommand(struct arguments *arguments, const char **n
 	return NULL;
 }
 
-static bool abbreviates(const char *typed, const char *name)
-{
-	return strlen(typed) >= 3 && text_after(name, typed);
-}
-
 static struct error *run(struct invocation *call)
 {
 	AUTO(settings_release) struct settings settings = { 0 };
 	const char *name = "";
 
 	TRY(take_subcommand(&call->arguments, &name));
-	if (abbreviates(name, "record"))
+	if (subcommand_is_meant("record", name))
 		return record(call, &settings);
-	if (abbreviates(name, "report"))
+	if (subcommand_is_meant("report", name))
 		return report(call, &settings);
 	return error_usage("'%s' is neither record nor report", name);
 }

@@ -1,5 +1,4 @@
 #include "ui/command.h"
-#include "ui/stdio/dump.h"
 #include "ui/stdio/header.h"
 #include "ui/stdio/record-counts.h"
 #include "ui/stdio/report.h"
@@ -211,62 +210,11 @@ static void start_output(struct invocation *call, const struct settings *setting
 		header_print(call->out, session->reader, settings->extended_header);
 }
 
-/* The pass over the records of --stats and -D. */
-struct survey {
-	struct record_counts counts;
-	const struct session *session;
-	/* NULL unless each record is to be shown. */
-	struct output *dump;
-};
-
-static struct error *survey_record(void *state, const struct record *record)
-{
-	struct survey *survey = state;
-
-	record_counts_take(&survey->counts, record);
-	if (survey->dump)
-		dump_record(survey->dump, survey->session, record);
-	return NULL;
-}
-
-static struct error *survey_sample(void *state, const struct resolved_sample *resolved)
-{
-	struct survey *survey = state;
-
-	record_counts_take_sample(&survey->counts, resolved->sample);
-	if (survey->dump)
-		dump_sample_place(survey->dump, survey->session, resolved);
-	return NULL;
-}
-
-static struct error *show_records(struct invocation *call, const struct settings *settings,
-				  struct session *session)
-{
-	struct survey survey = { .session = session, .dump = settings->dump ? call->out : NULL };
-	struct consumer consumer = { survey_sample, survey_record, .state = &survey };
-
-	start_output(call, settings, session);
-
-	struct error *error = session_run(session, &consumer);
-
-	record_counts_print(call->out, &survey.counts, reader_events(session->reader),
-			    settings->report.skip_empty);
-	record_counts_release(&survey.counts);
-	return error;
-}
-
-static struct error *take_task_record(void *tree, const struct record *record)
-{
-	task_tree_take(tree, record);
-	return NULL;
-}
-
 static struct error *show_tasks(struct invocation *call, const struct settings *settings,
 				struct session *session)
 {
 	AUTO(task_tree_release) struct task_tree tree = { 0 };
-	struct consumer consumer = { .take_record = take_task_record, .state = &tree };
-	struct error *error = session_run(session, &consumer);
+	struct error *error = task_tree_read(&tree, session);
 
 	start_output(call, settings, session);
 	tasks_print(call->out, &tree, settings->mappings);
@@ -338,8 +286,10 @@ static struct error *run(struct invocation *call)
 	}
 	if (settings.tasks || settings.mappings)
 		return show_tasks(call, &settings, session);
-	if (settings.stats || settings.dump)
-		return show_records(call, &settings, session);
+	if (settings.stats || settings.dump) {
+		start_output(call, &settings, session);
+		return records_print(call->out, session, settings.dump, settings.report.skip_empty);
+	}
 	if (settings.merge_cores)
 		events_merge_cores(reader_events(session->reader));
 	if (wants_browser(call, &settings, session))

@@ -47,7 +47,7 @@ static struct error *record(struct invocation *call, void *state)
 	};
 
 	TRY(record_split_options(call, &none, &passed));
-	string_list_split(&preset, "-a -R -m 1024 -c 1", " ");
+	string_list_split(&preset, SCHEDULE_RECORD_OPTIONS, " ");
 	TRY(tracepoint_preset(TRACEPOINTS, &preset));
 	return record_with_preset(call, &preset, &passed);
 }
@@ -106,9 +106,9 @@ static struct error *replay(struct invocation *call, void *state)
 
 static struct error *script(struct invocation *call, void *state)
 {
-	const struct reader_options *input = &((struct settings *)state)->session.input;
+	const struct settings *settings = state;
 
-	return subcommand_script(call, input->path, input->force);
+	return subcommand_script(call, &settings->session);
 }
 
 static struct error *timehist(struct invocation *call, void *state)

@@ -1,62 +1,18 @@
 #include <unistd.h>
 
 #include "ui/command.h"
-#include "util/capture/self-checks.h"
+#include "ui/stdio/self-checks.h"
 
-#define NAME_WIDTH 64
-
-struct test_settings {
+struct settings {
 	struct string_list wanted;
 	struct string_list skipped;
 	bool in_this_process;
 };
 
-static void settings_release(struct test_settings *settings)
+static void settings_release(struct settings *settings)
 {
 	string_list_release(&settings->wanted);
 	string_list_release(&settings->skipped);
-}
-
-static u64 number_of(const struct self_check *check)
-{
-	return check - self_checks + 1;
-}
-
-/* Adds the checks that each word means: by number, or by a part of the name. */
-static struct error *select_checks(const struct string_list *words, struct id_set *numbers)
-{
-	vector_for_each (word, words) {
-		u64 number;
-		bool is_number = succeeded(parse_u64(*word, &number)), matched = false;
-
-		for (const struct self_check *check = self_checks; check->name; check++) {
-			if (is_number ? number != number_of(check)
-				      : !strcasestr(check->name, *word))
-				continue;
-			id_set_add(numbers, (s32)number_of(check));
-			matched = true;
-		}
-		if (!matched)
-			return error_usage("there is no check '%s'; see 'perf test list'", *word);
-	}
-	return NULL;
-}
-
-static void print_verdict(struct output *out, const struct check_result *result)
-{
-	if (result->verdict == CHECK_PASSED) {
-		output_string(out, "Ok\n");
-		return;
-	}
-	output_color(out, result->verdict == CHECK_FAILED ? COLOR_RED : COLOR_YELLOW);
-	if (result->verdict == CHECK_FAILED)
-		output_string(out, "FAILED!");
-	else if (result->reason)
-		output_printf(out, "Skip (needs %s)", ability_name(result->missing));
-	else
-		output_string(out, "Skip (user override)");
-	output_color(out, COLOR_NONE);
-	output_char(out, '\n');
 }
 
 /* Verdicts go to stderr, where scripts that know upstream look for them. */
@@ -72,8 +28,7 @@ static struct error *run_check(struct invocation *call, const struct self_check 
 	OWNED(error) reason = result.reason;
 
 	error_free(choose_colors(&out, call->config));
-	output_printf(&out, "%3llu: %-*s: ", number_of(check), NAME_WIDTH, check->name);
-	print_verdict(&out, &result);
+	self_check_print(&out, check, &result);
 	TRY(output_flush(&out));
 	if (result.verdict == CHECK_FAILED)
 		call->exit_status = 1;
@@ -82,7 +37,7 @@ static struct error *run_check(struct invocation *call, const struct self_check 
 	return NULL;
 }
 
-static struct error *parse_options(struct test_settings *settings, struct arguments *arguments)
+static struct error *parse_options(struct settings *settings, struct arguments *arguments)
 {
 	const struct option options[] = {
 		OPTION_LIST('s', "skip", &settings->skipped, "checks", "leave these out"),
@@ -98,7 +53,7 @@ static struct error *parse_options(struct test_settings *settings, struct argume
 
 static struct error *run(struct invocation *call)
 {
-	AUTO(settings_release) struct test_settings settings = { 0 };
+	AUTO(settings_release) struct settings settings = { 0 };
 	AUTO(id_set_release) struct id_set wanted = { 0 };
 	AUTO(id_set_release) struct id_set skipped = { 0 };
 
@@ -108,10 +63,10 @@ static struct error *run(struct invocation *call)
 
 	for (int i = lists; i < call->arguments.count; i++)
 		string_list_add(&settings.wanted, call->arguments.words[i]);
-	TRY(select_checks(&settings.wanted, &wanted));
-	TRY(select_checks(&settings.skipped, &skipped));
+	TRY(self_checks_select(&settings.wanted, &wanted));
+	TRY(self_checks_select(&settings.skipped, &skipped));
 	for (const struct self_check *check = self_checks; check->name; check++) {
-		s32 number = (s32)number_of(check);
+		s32 number = self_check_number(check);
 		bool is_skipped = id_set_contains(&skipped, number);
 
 		if (wanted.count && !id_set_contains(&wanted, number))

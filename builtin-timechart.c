@@ -1,8 +1,8 @@
 /* perf timechart: draws what each CPU and task was doing, over time. */
 #include <ctype.h>
 
-#include "ui/command.h"
 #include "ui/graph/timechart.h"
+#include "ui/subcommand.h"
 #include "util/base/file.h"
 #include "util/event/tracepoint-preset.h"
 
@@ -68,7 +68,7 @@ static struct error *record(struct invocation *call, struct timechart_style *sty
 		xasprintf("sched:sched_switch %s %s", style->power_only ? "" : TASK_TRACEPOINTS,
 			  style->tasks_only ? "" : POWER_TRACEPOINTS);
 
-	string_list_split(&preset, "-a -R -m 1024 -c 1", " ");
+	string_list_split(&preset, SCHEDULE_RECORD_OPTIONS, " ");
 	TRY(tracepoint_preset(wanted, &preset));
 	return record_with_preset(call, &preset, &passed);
 }
@@ -130,7 +130,7 @@ static struct error *run(struct invocation *call)
 
 	const char *word = arguments_take(arguments);
 
-	if (strlen(word) < 3 || !text_after("record", word))
+	if (!subcommand_is_meant("record", word))
 		return error_usage(
 			"unexpected '%s'; say 'record', or read a recording with '-i %s'", word,
 			word);

@@ -33,6 +33,11 @@ static struct error *add_subcommands_to_help(const struct subcommand_table *tabl
 	return error;
 }
 
+bool subcommand_is_meant(const char *name, const char *typed)
+{
+	return typed && strlen(typed) >= SHORTEST_PREFIX && text_after(name, typed);
+}
+
 static const struct subcommand *find(const struct subcommand_table *table, const char *typed)
 {
 	const struct subcommand *found = NULL;
@@ -41,7 +46,7 @@ static const struct subcommand *find(const struct subcommand_table *table, const
 	for_each_subcommand (item, table) {
 		if (!strcmp(item->name, typed))
 			return item;
-		if (strlen(typed) >= SHORTEST_PREFIX && text_after(item->name, typed)) {
+		if (subcommand_is_meant(item->name, typed)) {
 			found = item;
 			matches++;
 		}
@@ -85,15 +90,22 @@ struct error *subcommand_run(struct invocation *call, const struct subcommand_ta
 	return chosen->run(call, settings);
 }
 
-struct error *subcommand_script(struct invocation *call, const char *input, bool force)
+static void pass_on(struct string_list *words, const char *option, const char *value)
+{
+	if (value)
+		vector_push(words, xasprintf("--%s=%s", option, value));
+}
+
+struct error *subcommand_script(struct invocation *call, const struct session_options *session)
 {
 	AUTO(string_list_release) struct string_list leading = { 0 };
 	struct string_list typed = { .items = call->arguments.words,
 				     .count = call->arguments.count };
 
-	if (input)
-		vector_push(&leading, xasprintf("--input=%s", input));
-	if (force)
+	pass_on(&leading, "input", session->input.path);
+	pass_on(&leading, "kallsyms", session->symbols.kallsyms);
+	pass_on(&leading, "vmlinux", session->symbols.vmlinux);
+	if (session->input.force)
 		string_list_add(&leading, "--force");
 	call->arguments = arguments_join(&leading, &typed);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/command.h"
+#include "util/machine/session.h"
 
 struct subcommand {
 	/* It may be cut to a unique prefix of three letters or more. */
@@ -28,5 +29,8 @@ struct subcommand_table {
  */
 struct error *subcommand_run(struct invocation *call, const struct subcommand_table *table,
 			     void *settings) MUST_CHECK;
-/* The subcommand `script`: perf script, on `input` if an option before the name gave one. */
-struct error *subcommand_script(struct invocation *call, const char *input, bool force) MUST_CHECK;
+/* For a command that finds its subcommand itself: `typed` may be cut short, or NULL. */
+bool subcommand_is_meant(const char *name, const char *typed);
+/* The subcommand `script`: perf script, with the files that options before the name gave. */
+struct error *subcommand_script(struct invocation *call, const struct session_options *session)
+	MUST_CHECK;

@@ -1,7 +1,7 @@
 #include "ui/stdio/annotation.h"
 
 #include "ui/annotation-text.h"
-#include "ui/stdio/call-graph.h"
+#include "ui/heat.h"
 #include "ui/stdio/report.h"
 #include "util/base/escape.h"
 
@@ -92,13 +92,10 @@ static double print_figures(const struct listing *listing, u32 index)
 			output_repeat(listing->out, ' ', figure_width(listing->figure));
 			continue;
 		}
-		if (percent > WARM_PERCENT)
-			output_color(listing->out,
-				     percent >= HOT_PERCENT ? COLOR_RED : COLOR_GREEN);
+		heat_begin(listing->out, percent);
 		figure_print(listing->out, annotation, index, event, listing->figure,
 			     listing->type);
-		if (percent > WARM_PERCENT)
-			output_color(listing->out, COLOR_NONE);
+		heat_end(listing->out, percent);
 	}
 	return greatest;
 }

@@ -2,20 +2,12 @@
 
 #include <math.h>
 
+#include "ui/heat.h"
 #include "ui/stdio/branches.h"
 #include "util/base/escape.h"
 
 #define MARGIN_WIDTH 12
 #define LEVEL_WIDTH 10
-
-void percent_print(struct output *out, double percent, int width)
-{
-	if (percent > WARM_PERCENT)
-		output_color(out, percent >= HOT_PERCENT ? COLOR_RED : COLOR_GREEN);
-	output_printf(out, "%*.2f%%", MAX(width - 1, 0), percent);
-	if (percent > WARM_PERCENT)
-		output_color(out, COLOR_NONE);
-}
 
 static void print_site(struct call_graph_printer *printer, site_id id)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "ui/stdio/call-graph.h"
+#include "ui/heat.h"
 #include "util/base/escape.h"
 
 #define SHARE_WIDTH 7
@@ -230,12 +230,10 @@ static void print_figure(struct table *table, const struct table_column *column,
 				 ? column->print(&table->text, &cell)
 				 : 0;
 
-	if (percent > WARM_PERCENT)
-		output_color(table->out, percent >= HOT_PERCENT ? COLOR_RED : COLOR_GREEN);
+	heat_begin(table->out, percent);
 	output_padded(table->out, output_text(&table->text),
 		      table->style->table.separator ? -column->width : column->width);
-	if (percent > WARM_PERCENT)
-		output_color(table->out, COLOR_NONE);
+	heat_end(table->out, percent);
 }
 
 static void print_label(struct table *table, const struct table_column *column,

@@ -196,37 +196,3 @@ void dump_sample_place(struct output *out, const struct session *session,
 	escape_terminal(out, frame.object ? frame.object->path : "<not found>");
 	output_char(out, '\n');
 }
-
-struct dump {
-	struct output *out;
-	const struct session *session;
-};
-
-static struct error *take_record(void *state, const struct record *record)
-{
-	struct dump *dump = state;
-
-	dump_record(dump->out, dump->session, record);
-	return dump->out->failure ? output_flush(dump->out) : NULL;
-}
-
-static struct error *take_sample(void *state, const struct resolved_sample *sample)
-{
-	struct dump *dump = state;
-
-	dump_sample_place(dump->out, dump->session, sample);
-	return NULL;
-}
-
-struct error *dump_session(struct output *out, struct session *session)
-{
-	struct dump dump = { out, session };
-	struct consumer consumer = {
-		.take_sample = take_sample,
-		.take_record = take_record,
-		.state = &dump,
-		.wants_filtered = true,
-	};
-
-	return session_run(session, &consumer);
-}

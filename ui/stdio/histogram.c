@@ -1,5 +1,6 @@
 #include "ui/stdio/histogram.h"
 
+#include "ui/heat.h"
 #include "ui/stdio/call-graph.h"
 #include "util/base/escape.h"
 #include "util/profile/hierarchy.h"

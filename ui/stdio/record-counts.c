@@ -1,6 +1,8 @@
 #include "ui/stdio/record-counts.h"
 
+#include "ui/stdio/dump.h"
 #include "util/base/escape.h"
+#include "util/profile/record-counts.h"
 
 /* `total` is 0 for a line without a share. */
 static void print_count(struct output *out, const char *name, u64 count, u64 total)
@@ -20,7 +22,7 @@ static void print_event(struct output *out, const struct event *event, struct ev
 		print_count(out, "LOST_SAMPLES", counts.lost_samples, 0);
 }
 
-void record_counts_print(struct output *out, const struct record_counts *counts,
+static void print_counts(struct output *out, const struct record_counts *counts,
 			 const struct event_list *events, bool skip_empty)
 {
 	output_string(out, "\nAggregated stats:\n");
@@ -39,4 +41,43 @@ void record_counts_print(struct output *out, const struct record_counts *counts,
 		if (own.samples || own.lost_samples || !skip_empty)
 			print_event(out, events->items[i], own);
 	}
+}
+
+struct survey {
+	struct record_counts counts;
+	const struct session *session;
+	/* NULL unless each record is to be shown. */
+	struct output *dump;
+};
+
+static struct error *survey_record(void *state, const struct record *record)
+{
+	struct survey *survey = state;
+
+	record_counts_take(&survey->counts, record);
+	if (survey->dump)
+		dump_record(survey->dump, survey->session, record);
+	return NULL;
+}
+
+static struct error *survey_sample(void *state, const struct resolved_sample *resolved)
+{
+	struct survey *survey = state;
+
+	record_counts_take_sample(&survey->counts, resolved->sample);
+	if (survey->dump)
+		dump_sample_place(survey->dump, survey->session, resolved);
+	return NULL;
+}
+
+struct error *records_print(struct output *out, struct session *session, bool dumps,
+			    bool skip_empty)
+{
+	struct survey survey = { .session = session, .dump = dumps ? out : NULL };
+	struct consumer consumer = { survey_sample, survey_record, .state = &survey };
+	struct error *error = session_run(session, &consumer);
+
+	print_counts(out, &survey.counts, reader_events(session->reader), skip_empty);
+	record_counts_release(&survey.counts);
+	return error;
 }

@@ -1,8 +1,9 @@
 /* The tally of a recording's records as text: what --stats prints, and -D ends with. */
 #pragma once
 
-#include "util/profile/record-counts.h"
+#include "util/base/output.h"
+#include "util/machine/session.h"
 
-/* `skip_empty` leaves out the events that have no samples. */
-void record_counts_print(struct output *out, const struct record_counts *counts,
-			 const struct event_list *events, bool skip_empty);
+/* Runs the session. `dumps` shows each record first; `skip_empty` leaves out what never occurs. */
+struct error *records_print(struct output *out, struct session *session, bool dumps,
+			    bool skip_empty) MUST_CHECK;

@@ -2,44 +2,17 @@
 
 #include "ui/stdio/branches.h"
 #include "util/base/escape.h"
+#include "util/profile/fixed-keys.h"
 
-static size_t count_keys(const struct columns *columns)
+static void print_fixed_keys(struct output *out, const struct report *report)
 {
-	size_t count = 0;
+	AUTO_VECTOR fixed_keys fixed = report_fixed_keys(report);
 
-	vector_for_each (column, &columns->shown)
-		count += column->key != NULL;
-	return count;
-}
-
-void report_omit_fixed_keys(struct output *out, const struct report *report,
-			    struct table_style *style)
-{
-	const struct selection *selection = &report->session->selection;
-	const struct {
-		const char *key;
-		const struct string_pool *values;
-	} filters[] = {
-		{ "comm", &selection->comms },
-		{ "dso", &selection->objects },
-		{ "symbol", &selection->symbols },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
-		if (filters[i].values->strings.count != 1 ||
-		    report->histogram_options.prefiltered ||
-		    !columns_have(&report->columns, filters[i].key))
-			continue;
-		string_list_add(&style->omitted_keys, filters[i].key);
-		if (!out)
-			continue;
-		output_printf(out, "# %s: ", filters[i].key);
-		escape_terminal(out, string_pool_get(filters[i].values, 0));
+	vector_for_each (key, &fixed) {
+		output_printf(out, "# %s: ", key->name);
+		escape_terminal(out, key->value);
 		output_char(out, '\n');
 	}
-	/* A table needs at least one name in it. */
-	if (style->omitted_keys.count == count_keys(&report->columns))
-		string_list_release(&style->omitted_keys);
 }
 
 void event_names_print(struct output *out, struct event *const *events, size_t count)
@@ -64,7 +37,6 @@ static void print_event_names(struct output *out, const struct histogram *histog
 	output_char(out, '\'');
 }
 
-/* `times` is what --time was given, or NULL. */
 void histogram_print_totals(struct output *out, const struct histogram *histogram,
 			    const char *between)
 {
@@ -94,6 +66,7 @@ static void print_sort_order(struct output *out, const struct columns *columns)
 	}
 }
 
+/* `times` is what --time was given, or NULL. */
 static void print_title(struct output *out, const struct histogram *histogram, const char *times)
 {
 	AUTO_FREE char *between = times && strchr(times, '%')
@@ -134,10 +107,12 @@ static void print_thread_counts(struct output *out, const struct report *report)
 
 void report_print(struct output *out, const struct report *report, struct table_style *style)
 {
-	report_omit_fixed_keys(style->no_headings ? NULL : out, report, style);
-	if (!style->no_headings)
+	report_omit_fixed_keys(report, &style->omitted_keys);
+	if (!style->no_headings) {
+		print_fixed_keys(out, report);
 		output_printf(out, "#\n# Total Lost Samples: %llu\n#\n",
 			      report->session->lost_samples);
+	}
 	vector_for_each (histogram, &report->histograms) {
 		if (!style->no_headings)
 			print_title(out, histogram, report->session->selection.filter->time);

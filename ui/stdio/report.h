@@ -12,9 +12,6 @@ void report_print(struct output *out, const struct report *report, struct table_
 /* Its samples and events, then `between`, then the sum of their periods. */
 void histogram_print_totals(struct output *out, const struct histogram *histogram,
 			    const char *between);
-/* Omits the keys that the filters fix. Their values go to `out` as comments, unless it is NULL. */
-void report_omit_fixed_keys(struct output *out, const struct report *report,
-			    struct table_style *style);
 /* The start of a title, as in "Thread: 812, "; nothing unless it is zoomed to tasks. Not escaped.
  */
 void report_print_task_zoom(struct output *out, const struct report *report);

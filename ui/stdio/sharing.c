@@ -88,7 +88,7 @@ void sharing_print_pareto_rows(struct output *out, const struct sharing_report *
 	}
 }
 
-void sharing_print_all_clear(struct output *out, const struct sharing_report *report)
+static void print_all_clear(struct output *out, const struct sharing_report *report)
 {
 	output_printf(out, "No contended cache line was found.\n%s\n", report->layout.blind_spots);
 }
@@ -120,7 +120,7 @@ void sharing_print_lines(struct output *out, const struct sharing_report *report
 
 	sharing_print_title(out, "            What Is Shared, and Why");
 	if (!rows->lines.count)
-		sharing_print_all_clear(out, report);
+		print_all_clear(out, report);
 	vector_for_each (line, &rows->lines) {
 		output_char(out, '\n');
 		sharing_print_answer(out, rows, line);

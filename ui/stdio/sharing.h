@@ -50,7 +50,6 @@ void sharing_print_verdict(struct output *out, const struct verdict *verdict);
 /* The verdict on one line, its picture, and what to do. */
 void sharing_print_answer(struct output *out, const struct sharing_rows *rows,
 			  const struct hot_line *line);
-void sharing_print_all_clear(struct output *out, const struct sharing_report *report);
 
 /* For layouts: a section's title between rules, and "  label   :      figure". */
 void sharing_print_title(struct output *out, const char *title);

@@ -2,7 +2,7 @@
 
 #include <slang.h>
 
-#include "ui/stdio/call-graph.h"
+#include "ui/heat.h"
 #include "util/base/escape.h"
 #include "util/base/memory.h"
 

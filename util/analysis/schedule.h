@@ -8,6 +8,8 @@
 #include "util/event/tracepoint-fields.h"
 #include "util/machine/session.h"
 
+/* The options with which record takes what a schedule needs, but for the events. */
+#define SCHEDULE_RECORD_OPTIONS "-a -R -m 1024 -c 1"
 #define MOST_CPUS 8192
 #define RUNNABLE 'R'
 #define UNINTERRUPTIBLE 'D'

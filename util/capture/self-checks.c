@@ -91,3 +91,27 @@ struct check_result self_check_run(const struct self_check *check, bool in_child
 
 	return (struct check_result){ error ? CHECK_FAILED : CHECK_PASSED, .reason = error };
 }
+
+s32 self_check_number(const struct self_check *check)
+{
+	return (s32)(check - self_checks) + 1;
+}
+
+struct error *self_checks_select(const struct string_list *words, struct id_set *numbers)
+{
+	vector_for_each (word, words) {
+		u64 number;
+		bool is_number = succeeded(parse_u64(*word, &number)), matched = false;
+
+		for (const struct self_check *check = self_checks; check->name; check++) {
+			if (is_number ? number != (u64)self_check_number(check)
+				      : !strcasestr(check->name, *word))
+				continue;
+			id_set_add(numbers, self_check_number(check));
+			matched = true;
+		}
+		if (!matched)
+			return error_usage("there is no check '%s'; see 'perf test list'", *word);
+	}
+	return NULL;
+}

@@ -1,6 +1,8 @@
 /* The checks of `perf test`. Each does a known amount of work and measures itself doing it. */
 #pragma once
 
+#include "util/base/id-set.h"
+#include "util/base/text.h"
 #include "util/capture/abilities.h"
 
 struct self_check {
@@ -12,6 +14,12 @@ struct self_check {
 
 /* It ends with a row that has no name. Users know a check by its place, so new ones go last. */
 extern const struct self_check self_checks[];
+
+/* From 1. */
+s32 self_check_number(const struct self_check *check);
+/* Adds the checks that each word means: by number, or by a part of the name. */
+struct error *self_checks_select(const struct string_list *words, struct id_set *numbers)
+	MUST_CHECK;
 
 enum check_verdict {
 	CHECK_PASSED,

@@ -44,10 +44,10 @@ struct comparison {
 };
 
 /* What every report that is to be compared must be made with. The caller may add to it. */
-#define COMPARED_REPORT_OPTIONS                                                     \
-	{                                                                           \
-		.columns.default_sort = "dso,symbol", .branch_rows_given = true,    \
-		.call_graph.form = GRAPH_NONE, .time_quantum = 100 * NSEC_PER_MSEC, \
+#define COMPARED_REPORT_OPTIONS                                                      \
+	{                                                                            \
+		.columns.default_sort = "dso,symbol", .branch_rows_given = true,     \
+		.call_graph.form = GRAPH_NONE, .time_quantum = TIME_QUANTUM_DEFAULT, \
 	}
 
 /* Adds the next recording, and warns of its events that have no counterpart. */

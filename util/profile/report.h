@@ -51,11 +51,12 @@ struct report_options {
 	u32 spare_traits;
 };
 
+#define TIME_QUANTUM_DEFAULT (100 * NSEC_PER_MSEC)
 #define REPORT_OPTIONS_DEFAULT                                                                   \
 	{                                                                                        \
 		.columns.children = true, .call_graph = CALL_GRAPH_STYLE_DEFAULT, .group = true, \
 		.annotation = ANNOTATION_OPTIONS_DEFAULT, .skip_empty = true,                    \
-		.time_quantum = 100 * NSEC_PER_MSEC,                                             \
+		.time_quantum = TIME_QUANTUM_DEFAULT,                                            \
 	}
 
 struct error *report_options_configure(struct report_options *options, const struct config *config)

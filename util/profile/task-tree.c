@@ -80,7 +80,7 @@ static void take_mmap(struct task_tree *tree, struct mmap_record mmap)
 	address_space_map(&find_task(tree, mmap.pid, mmap.pid)->space, &mapping);
 }
 
-void task_tree_take(struct task_tree *tree, const struct record *record)
+static struct error *take_record(void *tree, const struct record *record)
 {
 	if (record->type == PERF_RECORD_FORK)
 		take_fork(tree, &record->task, !(record->misc & PERF_RECORD_MISC_FORK_EXEC));
@@ -88,6 +88,13 @@ void task_tree_take(struct task_tree *tree, const struct record *record)
 		take_comm(tree, &record->comm, record->misc & PERF_RECORD_MISC_COMM_EXEC);
 	else if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
 		take_mmap(tree, record->mmap);
+	return NULL;
+}
+
+struct error *task_tree_read(struct task_tree *tree, struct session *session)
+{
+	return session_run(session,
+			   &(struct consumer){ .take_record = take_record, .state = tree });
 }
 
 const struct task_node *task_tree_next(const struct task_tree *tree, const struct task_node *node)

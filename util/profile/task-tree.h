@@ -5,8 +5,8 @@
 #pragma once
 
 #include "util/base/intern.h"
-#include "util/data/record.h"
 #include "util/machine/address-space.h"
+#include "util/machine/session.h"
 
 struct task_node {
 	s32 pid;
@@ -32,8 +32,8 @@ struct task_tree {
 	u32_vector holders;
 };
 
-/* Records go in in time order. */
-void task_tree_take(struct task_tree *tree, const struct record *record);
+/* Runs the session. After an error the tree holds what could be read. */
+struct error *task_tree_read(struct task_tree *tree, struct session *session) MUST_CHECK;
 /* Walks the tasks, each before its children. NULL stands before the first and after the last. */
 const struct task_node *task_tree_next(const struct task_tree *tree, const struct task_node *node);
 void task_tree_release(struct task_tree *tree);
