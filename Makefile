@@ -20,7 +20,7 @@ CFLAGS ?= -O2 -g
 PACKAGES := libelf libdw libtraceevent slang libzstd zlib
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wpointer-arith \
-	-Wimplicit-fallthrough
+	-Wimplicit-fallthrough -Wno-missing-field-initializers
 SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DENABLE_SLFUTURE_CONST -I. $(WARNINGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null || true))
 LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || true) -liberty -lm -pthread

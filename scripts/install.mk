@@ -1,6 +1,6 @@
 # The counting library, manual pages, and make install, uninstall and deb.
 
-prefix ?= /usr/local
+prefix ?= $(or $(PREFIX),/usr/local)
 bindir ?= $(prefix)/bin
 libdir ?= $(prefix)/lib
 includedir ?= $(prefix)/include
@@ -46,11 +46,17 @@ COPIES := $(BUILD)/$(SONAME):$(libdir)/$(SONAME) \
 	$(foreach page,$(MAN_PAGES),$(BUILD)/$(page):$(datadir)/man/$(page))
 MADE := $(bindir)/perf $(libdir)/libperf-counters.so $(libdir)/pkgconfig/perf-counters.pc
 
-.PHONY: installable install uninstall deb
+.PHONY: installable check-folders install uninstall deb
+
+# A space would part one folder into two, and a ~ that the shell left would name a new one.
+check-folders:
+	@for folder in '$(bindir)' '$(libdir)' '$(includedir)' '$(datadir)'; do case $$folder in \
+		[!/]* | *' '*) echo "Cannot use '$$folder': give a full path without spaces" >&2; exit 1;; \
+	esac; done
 
 installable: $(BUILD)/perf $(BUILD)/$(SONAME) $(MAN_PAGES:%=$(BUILD)/%)
 
-install: installable
+install: check-folders installable
 	@for copy in $(COPIES); do install -D -m 644 "$${copy%%:*}" "$(DESTDIR)$${copy#*:}" || exit; done
 	@install -D -m 755 $(BUILD)/perf '$(DESTDIR)$(bindir)/perf'
 	@ln -sf $(SONAME) '$(DESTDIR)$(libdir)/libperf-counters.so'
@@ -59,13 +65,13 @@ install: installable
 		install -D -m 644 /dev/stdin '$(DESTDIR)$(libdir)/pkgconfig/perf-counters.pc'
 	@echo "Installed under $(DESTDIR)$(prefix)"
 
-uninstall:
+uninstall: check-folders
 	@for path in $(COPIES) $(MADE); do rm -f "$(DESTDIR)$${path#*:}"; done
 
 deb:
 	@scripts/install-packages build deb
 	@rm -rf $(BUILD)/deb
-	@$(MAKE) $(PARALLEL) install prefix=/usr/local DESTDIR=$(abspath $(BUILD)/deb)
+	@$(MAKE) $(PARALLEL) install prefix=/usr/local DESTDIR=$(BUILD)/deb
 	@scripts/make-deb $(BUILD)/deb $(RELEASE)
 
 -include $(patsubst %.c,$(SHARED)/%.d,$(COUNTING_SOURCES) util/counters/perf-counters.c)

@@ -26,6 +26,8 @@ test_manual_pages_are_sound_roff() {
 	groff -k -man -Tutf8 -ww -rHY=0 -rLL=200n -P-cbou prefix/share/man/man?/* >pages 2>warnings
 	assert_empty warnings
 	assert_matches pages '^ +-F, --freq hz$'
+	assert_matches pages 'JIT code \(perf-jit\(7\)\)'
+	assert_lacks pages '\]\([a-z-]+\.md'
 }
 
 test_uninstall_removes_all_that_was_installed_under_destdir() {
@@ -34,6 +36,15 @@ test_uninstall_removes_all_that_was_installed_under_destdir() {
 	assert_matches stage/opt/perf/lib/pkgconfig/perf-counters.pc '^Libs: -L/opt/perf/lib '
 	in_project uninstall prefix=/opt/perf DESTDIR="$PWD/stage"
 	assert_equal "$(find stage ! -type d)" ''
+}
+
+test_a_prefix_that_would_be_misread_is_refused() {
+	touch my
+	for prefix in "$PWD/my programs" \~/.local; do
+		run in_project uninstall prefix="$prefix"
+		assert_matches stderr 'give a full path without spaces'
+	done
+	[[ -e my ]]
 }
 
 test_the_example_builds_against_the_installed_library_in_c_and_cxx() {
