@@ -224,7 +224,7 @@ struct error *binaries_keep(const struct binaries *binaries, struct machine *mac
 	AUTO_FREE bool *is_hit = xcalloc(held->files.count, sizeof(*is_hit));
 	bool hits_kernel = false;
 
-	for (frame_id id = 0; id < intern_count(&stacks->frames); id++) {
+	for (frame_id id = 0; id < frame_count(stacks); id++) {
 		struct frame frame = frame_at(stacks, id);
 
 		hits_kernel |= frame.cpu_mode == PERF_RECORD_MISC_KERNEL;

@@ -188,7 +188,7 @@ static void take_place(struct off_cpu *off_cpu, const struct sample *sample)
 	struct thread *thread = machine_thread(machine, sample->id.pid, sample->id.tid);
 	struct stretch *stretch = stretch_of(off_cpu, &sample->id);
 
-	machine_advance(machine, thread->process, sample->id.time);
+	jit_code_advance(&thread->process->jit, sample->id.time);
 	stretch->ip = sample->ip;
 	stretch->cpu_mode = sample->cpu_mode;
 	keep_place(stretch, machine_call_chain(machine, thread, sample));

@@ -65,7 +65,7 @@ static void take_sample(struct transcriber *transcriber, const struct record *re
 		event_copies_stacks(&record->event->attr) &&
 		!event_copies_stacks(&transcriber->stored->items[record->event->index]->attr);
 
-	machine_advance(transcriber->machine, thread->process, id->time);
+	jit_code_advance(&thread->process->jit, id->time);
 	if (!unwinds || !waiting_samples_hold(&transcriber->waiting, thread, record))
 		store_sample(transcriber, thread, record, out);
 }

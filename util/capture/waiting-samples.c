@@ -7,20 +7,25 @@
 
 struct snapshot {
 	struct process process;
-	/* That of the live process, when this was taken. */
-	u64 original_layout;
 	size_t users;
 	size_t size;
 };
+
+/* Code that was compiled since makes no difference: a snapshot follows its dumps by itself. */
+static bool stands_for(const struct process *copy, const struct process *live)
+{
+	return address_space_equal(&copy->space, &live->space) &&
+	       copy->jit.feeds.count == live->jit.feeds.count &&
+	       vector_last(&copy->jit.feeds)->object == vector_last(&live->jit.feeds)->object;
+}
 
 static struct snapshot *take_snapshot(struct waiting_samples *waiting, const struct process *live)
 {
 	struct snapshot *snapshot = map_get(&waiting->snapshots, (u32)live->pid);
 
-	if (!snapshot || snapshot->original_layout != live->layout) {
+	if (!snapshot || !stands_for(&snapshot->process, live)) {
 		snapshot = NEW(struct snapshot);
 		snapshot->process.pid = live->pid;
-		snapshot->process.layout = snapshot->original_layout = live->layout;
 		address_space_copy(&snapshot->process.space, &live->space);
 		jit_code_copy(&snapshot->process.jit, &live->jit);
 		snapshot->size = (live->space.mappings.count + live->jit.functions.mappings.count) *
@@ -104,7 +109,7 @@ const u8 *waiting_samples_next(struct waiting_samples *waiting, bool is_end)
 	u64 position;
 
 	jit_code_catch_up(&process->jit, false);
-	machine_advance(waiting->machine, process, oldest->time);
+	jit_code_advance(&process->jit, oldest->time);
 	if (!is_end && waiting->memory <= MEMORY_LIMIT &&
 	    jit_code_may_lag(&process->jit, oldest->time) &&
 	    !jit_code_find(&process->jit, oldest->address, &position))

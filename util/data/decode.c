@@ -277,6 +277,68 @@ static bool sample_alike(const struct event *one, const struct event *other)
 				one->attr.branch_sample_type == other->attr.branch_sample_type);
 }
 
+static ALWAYS_INLINE u64 optional_u64(struct cursor *in, bool present)
+{
+	return present ? cursor_u64(in) : 0;
+}
+
+/*
+ * This runs for every sample. Its cursor and id never have their address passed on, so they stay in
+ * registers: copying a struct whose members were just stored would stall the CPU.
+ */
+static ALWAYS_INLINE bool decode_sample(struct cursor in, const struct event *event,
+					struct record *record)
+{
+	const struct event_attr *attr = &event->attr;
+	struct sample *sample = &record->sample;
+	struct sample_id id = { NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, 0, 0, 0 };
+	u64 fields = attr->sample_type;
+
+	sample->event = event;
+	sample->misc = record->misc;
+	sample->cpu_mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	id.id = optional_u64(&in, fields & PERF_SAMPLE_IDENTIFIER);
+	sample->ip = optional_u64(&in, fields & PERF_SAMPLE_IP);
+	if (fields & PERF_SAMPLE_TID) {
+		id.pid = cursor_u32(&in);
+		id.tid = cursor_u32(&in);
+	}
+	id.time = optional_u64(&in, fields & PERF_SAMPLE_TIME);
+	sample->address = optional_u64(&in, fields & PERF_SAMPLE_ADDR);
+	if (fields & PERF_SAMPLE_ID)
+		id.id = cursor_u64(&in);
+	id.stream_id = optional_u64(&in, fields & PERF_SAMPLE_STREAM_ID);
+	if (fields & PERF_SAMPLE_CPU) {
+		id.cpu = cursor_u32(&in);
+		cursor_skip(&in, sizeof(u32));
+	}
+	if (fields & PERF_SAMPLE_PERIOD)
+		sample->period = cursor_u64(&in);
+	else
+		sample->period = attr->freq || !attr->sample_period ? 1 : attr->sample_period;
+	sample->id = id;
+	record->id = id;
+	if (!(fields & ~SAMPLE_HEAD_FIELDS))
+		return !in.failed;
+
+	struct cursor tail = in;
+
+	sample_decode_tail(&tail, sample);
+	return !tail.failed;
+}
+
+static bool decode_side_band(struct record *record)
+{
+	struct cursor in = record->body;
+
+	record->id = (struct sample_id){ NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, 0, 0, 0 };
+	if (record->event)
+		decode_trailer(in, &record->event->attr, &record->id);
+	if (record->type < RECORD_TYPE_LIMIT && body_decoders[record->type])
+		body_decoders[record->type](&in, record);
+	return !in.failed;
+}
+
 struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
 			     struct record *record)
 {
@@ -300,20 +362,8 @@ struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64
 	record->offset = offset;
 	record->body = in;
 	record->event = event;
-	if (likely(is_sample && event)) {
-		record->sample.misc = header.misc;
-		record->sample.cpu_mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-		sample_decode(&in, event, &record->sample);
-		record->id = record->sample.id;
-	} else {
-		record->id =
-			(struct sample_id){ NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, 0, 0, 0 };
-		if (event)
-			decode_trailer(in, &event->attr, &record->id);
-		if (header.type < RECORD_TYPE_LIMIT && body_decoders[header.type])
-			body_decoders[header.type](&in, record);
-	}
-	if (likely(!in.failed))
+	if (likely(is_sample && event ? decode_sample(in, event, record)
+				      : decode_side_band(record)))
 		return NULL;
 	return error_new(
 		"the %s record at offset %#llx is damaged: its fields do not fit its %u bytes",

@@ -1,8 +1,12 @@
 #include "util/data/order.h"
 
-static bool precedes(const struct run *a, const struct run *b)
+/* How many records ahead in a run to fetch, so that it is there for order_peek(). */
+#define PREFETCH_DISTANCE 6
+
+/* Which of many runs is next cannot be predicted, so this takes no branch. */
+static ALWAYS_INLINE bool precedes(const struct run *a, const struct run *b)
 {
-	return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
+	return (a->time < b->time) | ((a->time == b->time) & (a->arrival < b->arrival));
 }
 
 static void close_run(struct order *order)
@@ -19,22 +23,20 @@ static void close_run(struct order *order)
 	order->open.block = NULL;
 }
 
-static void sink_first(struct order *order)
+/* Puts `run` in the place of the first. */
+static ALWAYS_INLINE void replace_first(struct order *order, struct run run)
 {
 	struct run *runs = order->runs.items;
-	size_t count = order->runs.count;
+	size_t count = order->runs.count, at = 0;
 
-	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
-		if (child + 1 < count && precedes(&runs[child + 1], &runs[child]))
-			child++;
-		if (!precedes(&runs[child], &runs[at]))
-			return;
-
-		struct run parent = runs[at];
-
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		if (child + 1 < count)
+			child += precedes(&runs[child + 1], &runs[child]);
+		if (!precedes(&runs[child], &run))
+			break;
 		runs[at] = runs[child];
-		runs[child] = parent;
 	}
+	runs[at] = run;
 }
 
 void order_add(struct order *order, struct block *block, struct block_entry entry)
@@ -70,20 +72,23 @@ const struct block_entry *order_take(struct order *order)
 		close_run(order);
 	}
 
-	struct run *first = order->runs.items;
-
-	if (!order->runs.count || first->time > order->horizon)
+	if (!order->runs.count || order->runs.items->time > order->horizon)
 		return NULL;
 
-	const struct block_entry *entry = &first->block->entries.items[first->next++];
+	const struct run *first = order->runs.items;
+	const struct block_entry *entry = &first->block->entries.items[first->next];
 
-	if (first->next < first->end) {
-		first->time = entry[1].time;
+	if (first->next + PREFETCH_DISTANCE < first->end) {
+		__builtin_prefetch(entry[PREFETCH_DISTANCE].bytes);
+		__builtin_prefetch(&entry[2 * PREFETCH_DISTANCE]);
+	}
+	if (likely(first->next + 1 < first->end)) {
+		replace_first(order, (struct run){ entry[1].time, first->arrival, first->block,
+						   first->next + 1, first->end });
 	} else {
 		order->spent = first->block;
-		*first = order->runs.items[--order->runs.count];
+		replace_first(order, order->runs.items[--order->runs.count]);
 	}
-	sink_first(order);
 	return entry;
 }
 

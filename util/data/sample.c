@@ -4,12 +4,6 @@
 
 #define WORDS_PER_BRANCH 3
 
-/* Most events sample none of what follows the call chain. */
-#define COMMON_FIELDS                                                                   \
-	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
-	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |  \
-	 PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)
-
 struct branch branch_stack_at(const struct branch_stack *stack, u32 index)
 {
 	struct words entry = words_from(stack->entries, index * WORDS_PER_BRANCH);
@@ -114,11 +108,17 @@ static void decode_weight(struct cursor *in, bool is_struct, struct sample *samp
 	sample->pipeline_latency = is_struct ? word >> 48 : 0;
 }
 
-static void decode_rare_fields(struct cursor *in, const struct event_attr *attr,
-			       struct sample *sample)
+void sample_decode_tail(struct cursor *in, struct sample *sample)
 {
+	const struct event_attr *attr = &sample->event->attr;
 	u64 fields = attr->sample_type;
 
+	if (fields & PERF_SAMPLE_READ)
+		counter_values_decode(in, attr->read_format, &sample->read);
+	if (fields & PERF_SAMPLE_CALLCHAIN)
+		sample->callchain = cursor_words(in, cursor_u64(in));
+	if (!(fields & ~(SAMPLE_HEAD_FIELDS | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)))
+		return;
 	if (fields & PERF_SAMPLE_RAW) {
 		sample->raw_size = cursor_u32(in);
 		sample->raw = cursor_bytes(in, sample->raw_size);
@@ -141,43 +141,4 @@ static void decode_rare_fields(struct cursor *in, const struct event_attr *attr,
 	sample->code_page_size = optional_u64(in, fields & PERF_SAMPLE_CODE_PAGE_SIZE);
 	sample->aux_size = optional_u64(in, fields & PERF_SAMPLE_AUX);
 	sample->aux = cursor_bytes(in, sample->aux_size);
-}
-
-void sample_decode(struct cursor *in, const struct event *event, struct sample *sample)
-{
-	const struct event_attr *attr = &event->attr;
-	u64 fields = attr->sample_type;
-	struct sample_id id = { NOT_RECORDED, NOT_RECORDED, NOT_RECORDED, 0, 0, 0 };
-	/* Stores to the sample cannot alias a local cursor, so it stays in registers. */
-	struct cursor head = *in;
-
-	sample->event = event;
-	id.id = optional_u64(&head, fields & PERF_SAMPLE_IDENTIFIER);
-	sample->ip = optional_u64(&head, fields & PERF_SAMPLE_IP);
-	if (fields & PERF_SAMPLE_TID) {
-		id.pid = cursor_u32(&head);
-		id.tid = cursor_u32(&head);
-	}
-	id.time = optional_u64(&head, fields & PERF_SAMPLE_TIME);
-	sample->address = optional_u64(&head, fields & PERF_SAMPLE_ADDR);
-	if (fields & PERF_SAMPLE_ID)
-		id.id = cursor_u64(&head);
-	id.stream_id = optional_u64(&head, fields & PERF_SAMPLE_STREAM_ID);
-	if (fields & PERF_SAMPLE_CPU) {
-		id.cpu = cursor_u32(&head);
-		cursor_skip(&head, sizeof(u32));
-	}
-	if (fields & PERF_SAMPLE_PERIOD)
-		sample->period = cursor_u64(&head);
-	else
-		sample->period = attr->freq || !attr->sample_period ? 1 : attr->sample_period;
-	sample->id = id;
-	*in = head;
-
-	if (fields & PERF_SAMPLE_READ)
-		counter_values_decode(in, attr->read_format, &sample->read);
-	if (fields & PERF_SAMPLE_CALLCHAIN)
-		sample->callchain = cursor_words(in, cursor_u64(in));
-	if (fields & ~COMMON_FIELDS)
-		decode_rare_fields(in, attr, sample);
 }

@@ -102,6 +102,12 @@ struct sample {
 	u64 aux_size;
 };
 
-/* `sample` is either zeroed or holds an earlier sample with the same fields. */
-void sample_decode(struct cursor *in, const struct event *event, struct sample *sample);
+/* The fields that come first in a sample, a word each. */
+#define SAMPLE_HEAD_FIELDS                                                              \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
+	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |  \
+	 PERF_SAMPLE_PERIOD)
+
+/* Reads the rest. `sample` has its event, and all else zeroed or from a sample with such fields. */
+void sample_decode_tail(struct cursor *in, struct sample *sample);
 void counter_values_decode(struct cursor *in, u64 read_format, struct counter_values *values);

@@ -112,7 +112,7 @@ static struct error *visit_sample(struct injector *injector, const struct sample
 	struct machine *machine = injector->session->machine;
 	struct thread *thread = machine_thread(machine, sample->id.pid, sample->id.tid);
 
-	machine_advance(machine, thread->process, sample->id.time);
+	jit_code_advance(&thread->process->jit, sample->id.time);
 
 	const chain_links *chain = machine_chain(machine, thread, sample);
 

@@ -54,22 +54,19 @@ void address_space_unmap(struct address_space *space, u64 start, u64 end)
 	replace_range(space, start, end, NULL);
 }
 
-static bool holds(const struct address_space *space, size_t index, u64 address)
+const struct mapping *address_space_search(struct address_space *space, u64 address)
 {
-	return index < space->mappings.count && space->mappings.items[index].start <= address &&
-	       address < space->mappings.items[index].end;
+	space->recent = first_ending_after(space, address);
+	return address_space_recall(space, address);
 }
 
-const struct mapping *address_space_find(struct address_space *space, u64 address)
+bool address_space_equal(const struct address_space *a, const struct address_space *b)
 {
-	if (!holds(space, space->recent, address)) {
-		size_t index = first_ending_after(space, address);
+	size_t count = a->mappings.count;
 
-		if (!holds(space, index, address))
-			return NULL;
-		space->recent = index;
-	}
-	return &space->mappings.items[space->recent];
+	return count == b->mappings.count &&
+	       (!count ||
+		!memcmp(a->mappings.items, b->mappings.items, count * sizeof(struct mapping)));
 }
 
 void address_space_copy(struct address_space *to, const struct address_space *from)

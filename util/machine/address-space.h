@@ -25,8 +25,27 @@ struct address_space {
 /* A new mapping splits or replaces whatever it overlaps. */
 void address_space_map(struct address_space *space, const struct mapping *mapping);
 void address_space_unmap(struct address_space *space, u64 start, u64 end);
-/* The mapping that holds `address`, valid until the next change; or NULL. */
-const struct mapping *address_space_find(struct address_space *space, u64 address);
 
+/* The mapping found last, if it holds `address`; or NULL. */
+static inline const struct mapping *address_space_recall(const struct address_space *space,
+							 u64 address)
+{
+	if (space->recent >= space->mappings.count)
+		return NULL;
+
+	const struct mapping *mapping = &space->mappings.items[space->recent];
+
+	return mapping->start <= address && address < mapping->end ? mapping : NULL;
+}
+
+const struct mapping *address_space_search(struct address_space *space, u64 address);
+
+/* The mapping that holds `address`, valid until the next change; or NULL. */
+static inline const struct mapping *address_space_find(struct address_space *space, u64 address)
+{
+	return address_space_recall(space, address) ?: address_space_search(space, address);
+}
+
+bool address_space_equal(const struct address_space *a, const struct address_space *b);
 void address_space_copy(struct address_space *to, const struct address_space *from);
 void address_space_release(struct address_space *space);

@@ -1,29 +1,19 @@
 #include "util/machine/chain-cache.h"
 
 /* Past this the cache starts again, so that chains which never repeat cannot fill memory. */
-#define MOST_WORDS ((128UL << 20) / sizeof(u64))
+#define MOST_WORDS ((64UL << 20) / sizeof(u32))
 
 struct entry {
-	u64 circumstances;
 	u32 count;
 	stack_id stack;
-	u64 words[];
+	frame_id frames[];
 };
 
 struct probe {
 	const struct chain_cache *cache;
-	const struct chain_key *key;
+	const frame_id *frames;
+	u32 count;
 };
-
-static size_t size_of(const struct chain_key *key)
-{
-	return key->words.count * sizeof(u64);
-}
-
-static u32 hash_of(const struct chain_key *key)
-{
-	return hash_bytes(key->circumstances, key->words.bytes, size_of(key));
-}
 
 static const struct entry *entry_at(const struct chain_cache *cache, u32 id)
 {
@@ -35,32 +25,38 @@ static bool entry_matches(const void *wanted, u32 id)
 	const struct probe *probe = wanted;
 	const struct entry *entry = entry_at(probe->cache, id);
 
-	return entry->circumstances == probe->key->circumstances &&
-	       entry->count == probe->key->words.count &&
-	       !memcmp(entry->words, probe->key->words.bytes, size_of(probe->key));
+	return entry->count == probe->count &&
+	       !memcmp(entry->frames, probe->frames, probe->count * sizeof(frame_id));
 }
 
-stack_id chain_cache_find(const struct chain_cache *cache, const struct chain_key *key)
-{
-	struct probe probe = { cache, key };
-	u32 id = hash_index_find(&cache->index, hash_of(key), entry_matches, &probe);
-
-	return id == ID_NONE ? ID_NONE : entry_at(cache, id)->stack;
-}
-
-void chain_cache_add(struct chain_cache *cache, const struct chain_key *key, stack_id stack)
+static struct entry *add_entry(struct chain_cache *cache, u32 hash, u32 count)
 {
 	if (cache->store.count > MOST_WORDS)
 		chain_cache_release(cache);
-	hash_index_add(&cache->index, hash_of(key), cache->store.count);
+	hash_index_add(&cache->index, hash, cache->store.count);
+	return (struct entry *)vector_extend(&cache->store,
+					     sizeof(struct entry) / sizeof(u32) + count);
+}
 
-	struct entry *entry = (struct entry *)vector_extend(
-		&cache->store, sizeof(*entry) / sizeof(u64) + key->words.count);
+stack_id chain_cache_intern(struct chain_cache *cache, struct stack_table *stacks,
+			    const frame_id *frames, u32 count)
+{
+	u32 hash = hash_bytes(0, frames, count * sizeof(*frames));
+	u32 id = hash_index_find(&cache->index, hash, entry_matches,
+				 &(struct probe){ cache, frames, count });
 
-	entry->circumstances = key->circumstances;
-	entry->count = key->words.count;
-	entry->stack = stack;
-	memcpy(entry->words, key->words.bytes, size_of(key));
+	if (likely(id != ID_NONE))
+		return entry_at(cache, id)->stack;
+
+	struct entry *entry = add_entry(cache, hash, count);
+
+	entry->count = count;
+	entry->stack = STACK_EMPTY;
+	while (count--) {
+		entry->frames[count] = frames[count];
+		entry->stack = stack_push(stacks, entry->stack, frames[count]);
+	}
+	return entry->stack;
 }
 
 void chain_cache_release(struct chain_cache *cache)

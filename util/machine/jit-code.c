@@ -67,11 +67,10 @@ static void apply(struct jit_code *code, u32 feed, const struct jit_event *event
 	address_space_map(&code->functions, &mapping);
 }
 
-static bool advance_feed(struct jit_code *code, u32 index, u64 time)
+static void advance_feed(struct jit_code *code, u32 index, u64 time)
 {
 	struct jit_feed *feed = &code->feeds.items[index];
 	struct jit_dump *dump = object_jit_dump(feed->object);
-	size_t before = feed->taken;
 
 	if (time >= feed->next_look) {
 		jit_dump_catch_up(dump);
@@ -80,16 +79,12 @@ static bool advance_feed(struct jit_code *code, u32 index, u64 time)
 	while (feed->taken < dump->events.count &&
 	       time_of(feed, &dump->events.items[feed->taken]) <= time)
 		apply(code, index, &dump->events.items[feed->taken++]);
-	return feed->taken != before;
 }
 
-bool jit_code_advance(struct jit_code *code, u64 time)
+void jit_code_advance(struct jit_code *code, u64 time)
 {
-	bool changed = false;
-
 	for (size_t i = code->inherited; i < code->feeds.count; i++)
-		changed |= advance_feed(code, i, time);
-	return changed;
+		advance_feed(code, i, time);
 }
 
 void jit_code_catch_up(struct jit_code *code, bool is_over)

@@ -38,8 +38,8 @@ struct jit_code {
 /* `record` maps a dump. */
 void jit_code_add_dump(struct jit_code *code, struct object_set *objects,
 		       const struct record *record);
-/* Loads and moves what is due by `time`, and returns whether anything was. */
-bool jit_code_advance(struct jit_code *code, u64 time);
+/* Loads and moves what is due by `time`. Call it before a sample of then is resolved. */
+void jit_code_advance(struct jit_code *code, u64 time);
 /* Reads what its dumps have gained. `is_over` says that they will gain no more. */
 void jit_code_catch_up(struct jit_code *code, bool is_over);
 /* Whether a compiler that gives unwinding data may still hold back some from before `time`. */

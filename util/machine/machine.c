@@ -6,15 +6,6 @@
 #include "util/machine/unwinder.h"
 #include "util/symbol/object-files.h"
 
-#define RECENT_ADDRESSES 65536
-
-struct recent_address {
-	u64 address;
-	/* All else that the frame depends on; never 0. */
-	u64 circumstances;
-	frame_id frame;
-};
-
 struct machine {
 	struct mapped_files files;
 	struct thread_table threads;
@@ -31,10 +22,7 @@ struct machine {
 	/* Scratch space for one call chain. */
 	u64_vector addresses;
 	chain_links links;
-	/* Counts the changes to `kernel`, as a process's layout does to its own address space. */
-	u64 kernel_layout;
-	/* By the address's hash; a newcomer takes the place. */
-	struct recent_address recent[RECENT_ADDRESSES];
+	u32_vector chain_frames;
 };
 
 struct error *machine_new(const struct symbol_options *options, const struct features *features,
@@ -68,13 +56,8 @@ void machine_free(struct machine *machine)
 	arena_release(&machine->cgroup_paths);
 	vector_release(&machine->addresses);
 	vector_release(&machine->links);
+	vector_release(&machine->chain_frames);
 	free(machine);
-}
-
-static void note_kernel_change(struct machine *machine)
-{
-	machine->kernel_layout++;
-	chain_cache_release(&machine->chains);
 }
 
 static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_record *record)
@@ -83,14 +66,13 @@ static void apply_mmap(struct machine *machine, u8 cpu_mode, const struct mmap_r
 		struct mapping mapping = mapped_files_add_kernel(&machine->files, record);
 
 		address_space_map(&machine->kernel, &mapping);
-		note_kernel_change(machine);
 	} else if (cpu_mode != PERF_RECORD_MISC_GUEST_KERNEL) {
 		struct mapping mapping = mapped_files_add_user(&machine->files, record);
 		struct thread *thread = machine_thread(machine, record->pid, record->tid);
 
 		mapped_files_see_through(&machine->files, &thread->process->space, record,
 					 &mapping);
-		thread_table_map(&machine->threads, thread, &mapping);
+		address_space_map(&thread->process->space, &mapping);
 	}
 }
 
@@ -116,7 +98,7 @@ static void apply_fork(struct machine *machine, const struct record *record)
 			machine_thread(machine, task->parent_pid, task->parent_tid)->process;
 
 		jit_code_catch_up(&parent->jit, false);
-		machine_advance(machine, parent, record->id.time);
+		jit_code_advance(&parent->jit, record->id.time);
 	}
 	thread_table_fork(&machine->threads, task, inherits);
 }
@@ -133,7 +115,6 @@ static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *
 		address_space_unmap(&machine->kernel, mapping.start, mapping.end);
 	else
 		address_space_map(&machine->kernel, &mapping);
-	note_kernel_change(machine);
 }
 
 void machine_apply(struct machine *machine, const struct record *record)
@@ -174,12 +155,6 @@ struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid)
 	return thread_table_find(&machine->threads, pid, tid);
 }
 
-void machine_advance(struct machine *machine, struct process *process, u64 time)
-{
-	if (unlikely(process->jit.feeds.count) && jit_code_advance(&process->jit, time))
-		process->layout = ++machine->threads.layout_count;
-}
-
 const char *machine_string(const struct machine *machine, u32 id)
 {
 	return string_pool_get(&machine->threads.names, id);
@@ -209,81 +184,98 @@ struct stack_mover machine_renew_stacks(struct machine *machine)
 	unwinder_release(&machine->unwinder);
 	vector_release(&machine->entry_stubs);
 	machine->cut_mark = ID_NONE;
-	memset(machine->recent, 0, sizeof(machine->recent));
 	return mover;
 }
 
-/* An ELF file knows its code best, and is also what perf inject puts in a function's place. */
-static void prefer_jit_code(struct jit_code *code, u64 address, struct frame *frame)
-{
-	struct object *mapped = frame->object;
-	u64 position;
-	struct object *dump = jit_code_find(code, address - frame->is_return, &position);
+/* A stretch of addresses that lie alike in one object, or in none. */
+struct span {
+	u64 start;
+	/* 0 if it holds only for the look-up that gave it. */
+	u64 size;
+	struct object *object;
+	/* What turns an address into a position. */
+	u64 shift;
+};
 
-	if (!dump || (mapped && mapped->kind != OBJECT_JIT && object_files_of(mapped)->binary))
-		return;
-	frame->object = dump;
-	frame->position = position + frame->is_return;
+static ALWAYS_INLINE struct span span_of(struct machine *machine, const struct mapping *mapping)
+{
+	if (!mapping)
+		return (struct span){ 0 };
+	return (struct span){ mapping->start, mapping->end - mapping->start,
+			      mapped_files_object(&machine->files, mapping->file),
+			      mapping->position - mapping->start };
 }
 
-static frame_id locate(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address,
-		       bool is_return)
+/* An ELF file knows its code best, and is also what perf inject puts in a function's place. */
+static struct span prefer_jit_code(struct jit_code *code, u64 address, struct span mapped)
 {
-	struct frame frame = { .position = address, .cpu_mode = cpu_mode, .is_return = is_return };
-	const struct mapping *mapping = NULL;
+	u64 position;
+	struct object *dump = jit_code_find(code, address, &position);
 
-	if (cpu_mode == PERF_RECORD_MISC_USER)
-		mapping = address_space_find(&thread->process->space, address);
-	else if (cpu_mode == PERF_RECORD_MISC_KERNEL)
-		mapping = address_space_find(&machine->kernel, address);
-	if (mapping) {
-		frame.object = mapped_files_object(&machine->files, mapping->file);
-		frame.position = address - mapping->start + mapping->position;
-	}
-	if (cpu_mode == PERF_RECORD_MISC_USER)
-		prefer_jit_code(&thread->process->jit, address, &frame);
+	if (!dump || (mapped.object && mapped.object->kind != OBJECT_JIT &&
+		      object_files_of(mapped.object)->binary))
+		return (struct span){ .object = mapped.object, .shift = mapped.shift };
+	return (struct span){ .object = dump, .shift = position - address };
+}
+
+static ALWAYS_INLINE struct span find_span(struct machine *machine, struct thread *thread,
+					   u8 cpu_mode, u64 address, bool is_return)
+{
+	if (cpu_mode == PERF_RECORD_MISC_KERNEL)
+		return span_of(machine, address_space_find(&machine->kernel, address));
+	if (cpu_mode != PERF_RECORD_MISC_USER)
+		return (struct span){ 0 };
+
+	struct process *process = thread->process;
+	struct span span = span_of(machine, address_space_find(&process->space, address));
+
+	if (unlikely(process->jit.feeds.count))
+		return prefer_jit_code(&process->jit, address - is_return, span);
+	return span;
+}
+
+static ALWAYS_INLINE struct frame frame_in(struct span span, u8 cpu_mode, u64 address,
+					   bool is_return)
+{
+	return (struct frame){ span.object, address + span.shift, cpu_mode, is_return };
+}
+
+/* `span` is that of an earlier address in the same mode, or zeroed; it becomes this one's. */
+static ALWAYS_INLINE frame_id locate(struct machine *machine, struct thread *thread,
+				     struct span *span, u8 cpu_mode, u64 address, bool is_return)
+{
+	if (address - span->start >= span->size)
+		*span = find_span(machine, thread, cpu_mode, address, is_return);
+
+	struct frame frame = frame_in(*span, cpu_mode, address, is_return);
+
 	return frame_intern(&machine->stacks, &frame);
 }
 
-static size_t recent_slot(u64 address)
+void machine_expect(struct machine *machine, const struct thread *thread, u64 address)
 {
-	return hash_mix(0, address) % RECENT_ADDRESSES;
-}
+	const struct mapping *mapping = address_space_recall(&thread->process->space, address);
 
-void machine_expect(const struct machine *machine, u64 address)
-{
-	const struct recent_address *recent = &machine->recent[recent_slot(address)];
+	/* A mere guess must not make an object of a file. */
+	if (!mapping || !machine->files.known_objects.items[mapping->file])
+		return;
 
-	/* It may straddle two cache lines. */
-	__builtin_prefetch(&recent->address);
-	__builtin_prefetch(&recent->frame);
-}
+	struct frame frame =
+		frame_in(span_of(machine, mapping), PERF_RECORD_MISC_USER, address, false);
 
-/* Addresses recur, so most are still in `recent`. */
-static ALWAYS_INLINE frame_id locate_again(struct machine *machine, struct thread *thread,
-					   u8 cpu_mode, u64 address, bool is_return)
-{
-	u64 layout = cpu_mode == PERF_RECORD_MISC_USER ? thread->process->layout
-						       : machine->kernel_layout;
-	u64 circumstances = layout << 8 | cpu_mode << 2 | is_return << 1 | 1;
-	struct recent_address *recent = &machine->recent[recent_slot(address)];
-
-	if (unlikely(recent->address != address || recent->circumstances != circumstances))
-		*recent = (struct recent_address){ address, circumstances,
-						   locate(machine, thread, cpu_mode, address,
-							  is_return) };
-	return recent->frame;
+	frame_table_expect(&machine->stacks.frames, &frame);
 }
 
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address)
 {
-	return locate_again(machine, thread, cpu_mode, address, false);
+	return locate(machine, thread, &(struct span){ 0 }, cpu_mode, address, false);
 }
 
 frame_id machine_user_frame(struct machine *machine, struct thread *thread, u64 address,
 			    bool is_return)
 {
-	return locate_again(machine, thread, PERF_RECORD_MISC_USER, address, is_return);
+	return locate(machine, thread, &(struct span){ 0 }, PERF_RECORD_MISC_USER, address,
+		      is_return);
 }
 
 const struct frame_rule *machine_frame_rule(struct machine *machine, frame_id frame)
@@ -337,28 +329,46 @@ static u8 mode_after(u64 marker, u8 mode)
 	}
 }
 
-/* `mode` and `is_return` hold for the first of the words. */
-static const chain_links *locate_all(struct machine *machine, struct thread *thread, u8 mode,
-				     bool is_return, struct words words)
+/* Adds the addresses from `at` up to the next marker, and returns where that is. */
+static u32 locate_context(struct machine *machine, struct thread *thread, u8 mode,
+			  struct words words, u32 at)
+{
+	struct chain_link *next = machine->links.items + machine->links.count;
+	struct span span = { 0 };
+
+	/* A context opens with the place where it was interrupted, which is exact. */
+	for (bool is_return = false; at < words.count; at++, is_return = true) {
+		u64 word = words_at(words, at);
+
+		if (is_marker(word))
+			break;
+		*next++ = (struct chain_link){ word, locate(machine, thread, &span, mode, word,
+							    is_return) };
+	}
+	machine->links.count = next - machine->links.items;
+	return at;
+}
+
+static const chain_links *locate_all(struct machine *machine, struct thread *thread,
+				     struct words words)
 {
 	chain_links *links = &machine->links;
+	u8 mode = PERF_RECORD_MISC_USER;
 
 	links->count = 0;
-	for (u32 i = 0; i < words.count; i++) {
-		u64 word = words_at(words, i);
-		bool marks_cut = word == (u64)PERF_CONTEXT_USER && i + 1 == words.count &&
-				 mode == PERF_RECORD_MISC_USER && is_return;
+	vector_reserve(links, words.count);
+	for (u32 start = 0, end; start < words.count; start = end + 1) {
+		end = locate_context(machine, thread, mode, words, start);
+		if (end == words.count)
+			break;
 
-		if (unlikely(marks_cut))
+		u64 marker = words_at(words, end);
+		bool marks_cut = marker == (u64)PERF_CONTEXT_USER && end + 1 == words.count &&
+				 mode == PERF_RECORD_MISC_USER && end > start;
+
+		if (marks_cut)
 			vector_push(links, (struct chain_link){ 0, machine_cut_mark(machine) });
-		else if (is_marker(word))
-			mode = mode_after(word, mode);
-		else
-			vector_push(links,
-				    (struct chain_link){ word, locate_again(machine, thread, mode,
-									    word, is_return) });
-		/* A context opens with the place where it was interrupted, which is exact. */
-		is_return = !is_marker(word);
+		mode = mode_after(marker, mode);
 	}
 	return links;
 }
@@ -383,47 +393,6 @@ static const chain_links *mend_interrupted(struct machine *machine)
 						    link->address);
 	}
 	return links;
-}
-
-/* `words` are what follows a chain's leaf, which ran in `mode`. */
-static stack_id resolve_callers(struct machine *machine, struct thread *thread, u8 mode,
-				bool is_return, struct words words)
-{
-	locate_all(machine, thread, mode, is_return, words);
-
-	const chain_links *links = mend_interrupted(machine);
-	stack_id stack = STACK_EMPTY;
-
-	for (size_t i = links->count; i--;)
-		stack = stack_push(&machine->stacks, stack, links->items[i].frame);
-	return stack;
-}
-
-/* The leaf varies from sample to sample and its callers seldom do, so only they are cached. */
-static stack_id resolve_chain(struct machine *machine, struct thread *thread, struct words chain)
-{
-	u8 mode = PERF_RECORD_MISC_USER;
-	u32 leaf = 0;
-
-	while (leaf < chain.count && is_marker(words_at(chain, leaf)))
-		mode = mode_after(words_at(chain, leaf++), mode);
-	if (leaf == chain.count)
-		return STACK_EMPTY;
-
-	frame_id frame = machine_frame(machine, thread, mode, words_at(chain, leaf));
-	bool is_return = mode != PERF_RECORD_MISC_KERNEL || !in_entry_stub(machine, frame);
-	struct chain_key key = {
-		.circumstances =
-			thread->process->layout << 8 | mode << 2 | is_return << 1 | chain.swapped,
-		.words = words_from(chain, leaf + 1),
-	};
-	stack_id callers = chain_cache_find(&machine->chains, &key);
-
-	if (callers == ID_NONE) {
-		callers = resolve_callers(machine, thread, mode, is_return, key.words);
-		chain_cache_add(&machine->chains, &key, callers);
-	}
-	return stack_push(&machine->stacks, callers, frame);
 }
 
 /* With --call-graph lbr the CPU keeps the user half of the stack, as the calls not yet returned. */
@@ -463,14 +432,27 @@ struct words machine_call_chain(struct machine *machine, struct thread *thread,
 
 stack_id machine_stack(struct machine *machine, struct thread *thread, const struct sample *sample)
 {
-	return resolve_chain(machine, thread, machine_call_chain(machine, thread, sample));
+	const chain_links *links = machine_chain(machine, thread, sample);
+	u32_vector *frames = &machine->chain_frames;
+
+	if (!links->count)
+		return STACK_EMPTY;
+	vector_reserve(frames, links->count);
+	for (size_t i = 0; i < links->count; i++)
+		frames->items[i] = links->items[i].frame;
+
+	/* The leaf varies from sample to sample and its callers seldom do, so only they are cached.
+	 */
+	stack_id callers = chain_cache_intern(&machine->chains, &machine->stacks, frames->items + 1,
+					      links->count - 1);
+
+	return stack_push(&machine->stacks, callers, frames->items[0]);
 }
 
 const chain_links *machine_rough_chain(struct machine *machine, struct thread *thread,
 				       const struct sample *sample)
 {
-	return locate_all(machine, thread, PERF_RECORD_MISC_USER, false,
-			  machine_call_chain(machine, thread, sample));
+	return locate_all(machine, thread, machine_call_chain(machine, thread, sample));
 }
 
 const chain_links *machine_chain(struct machine *machine, struct thread *thread,

@@ -21,9 +21,6 @@ void machine_apply(struct machine *machine, const struct record *record);
 
 /* A thread that was never announced is made up, and named ":tid". */
 struct thread *machine_thread(struct machine *machine, s32 pid, s32 tid);
-/* Gives a process the JIT code that it had loaded by `time`, before a sample of then is resolved.
- */
-void machine_advance(struct machine *machine, struct process *process, u64 time);
 /* The text of a thread's `comm`. */
 const char *machine_string(const struct machine *machine, u32 id);
 /* The path of the cgroup that a sample names, or NULL. */
@@ -35,8 +32,8 @@ struct stack_table *machine_stacks(struct machine *machine);
 struct stack_mover machine_renew_stacks(struct machine *machine);
 /* `thread` may be NULL for an address in the kernel. */
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
-/* A hint that machine_frame() will soon be asked for `address`. */
-void machine_expect(const struct machine *machine, u64 address);
+/* A hint that machine_frame() will soon be asked for `address`, which may be anything. */
+void machine_expect(struct machine *machine, const struct thread *thread, u64 address);
 /* For an address of unknown mode, such as a branch target or a data address. */
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
 frame_id machine_user_frame(struct machine *machine, struct thread *thread, u64 address,

@@ -131,7 +131,9 @@ static struct error *deliver(struct session *session, const struct consumer *con
 
 	struct thread *thread = machine_thread(session->machine, sample->id.pid, sample->id.tid);
 
-	machine_advance(session->machine, thread->process, sample->id.time);
+	if (unlikely(thread->process->jit.feeds.count))
+		jit_code_advance(&thread->process->jit, sample->id.time);
+	machine_expect(session->machine, thread, reader_guess_ip(session->reader));
 
 	struct resolved_sample resolved = {
 		.sample = sample,
@@ -197,8 +199,6 @@ struct error *session_take(struct session *session, const struct consumer *consu
 
 	if (is_sample) {
 		session->samples++;
-		if (consumer->take_sample)
-			machine_expect(session->machine, reader_guess_ip(session->reader));
 	} else {
 		machine_apply(session->machine, record);
 		count_loss(session, record);

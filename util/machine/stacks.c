@@ -8,7 +8,7 @@ void stack_table_init(struct stack_table *table)
 
 void stack_table_release(struct stack_table *table)
 {
-	intern_table_release(&table->frames);
+	frame_table_release(&table->frames);
 	intern_table_release(&table->stacks);
 }
 
@@ -41,12 +41,4 @@ void stack_mover_release(struct stack_mover *mover)
 	stack_table_release(&mover->from);
 	vector_release(&mover->moved);
 	vector_release(&mover->pending);
-}
-
-const struct symbol *frame_symbol(const struct frame *frame)
-{
-	if (!frame->object)
-		return NULL;
-	/* A call that never returns may be the last instruction of its function. */
-	return object_find_symbol(frame->object, frame->position - frame->is_return);
 }

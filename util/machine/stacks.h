@@ -1,28 +1,13 @@
-/*
- * Interned frames and stacks. A frame is a position in an object, whatever process ran it; a
- * stack is (callers, frame). Both are 32-bit ids, so a consumer keeps what it works out about
- * one in an array.
- */
+/* Interned stacks. A stack is (callers, frame), and goes by a 32-bit id as its frames do. */
 #pragma once
 
 #include "util/base/intern.h"
-#include "util/symbol/object.h"
+#include "util/machine/frames.h"
 
-typedef u32 frame_id;
 typedef u32 stack_id;
 
 /* The stack with no frames, at which every other one ends. */
 #define STACK_EMPTY 0
-
-struct frame {
-	/* NULL if nothing was mapped there; the position is then the address itself. */
-	struct object *object;
-	u64 position;
-	/* PERF_RECORD_MISC_KERNEL, _USER and so on. */
-	u32 cpu_mode;
-	/* The position follows a call, so the code that was running lies just before it. */
-	u32 is_return;
-};
 
 struct stack {
 	stack_id callers;
@@ -30,21 +15,26 @@ struct stack {
 };
 
 struct stack_table {
-	struct intern_table frames;
+	struct frame_table frames;
 	struct intern_table stacks;
 };
 
 void stack_table_init(struct stack_table *table);
 void stack_table_release(struct stack_table *table);
 
-static inline frame_id frame_intern(struct stack_table *table, const struct frame *frame)
+static ALWAYS_INLINE frame_id frame_intern(struct stack_table *table, const struct frame *frame)
 {
-	return intern(&table->frames, frame, sizeof(*frame));
+	return frame_table_intern(&table->frames, frame);
 }
 
 static inline struct frame frame_at(const struct stack_table *table, frame_id id)
 {
-	return ((const struct frame *)intern_keys(&table->frames))[id];
+	return table->frames.frames.items[id];
+}
+
+static inline u32 frame_count(const struct stack_table *table)
+{
+	return table->frames.frames.count;
 }
 
 /* A stack's id is always greater than that of its callers. */
@@ -72,6 +62,3 @@ struct stack_mover {
 frame_id stack_mover_frame(struct stack_mover *mover, frame_id id);
 stack_id stack_mover_stack(struct stack_mover *mover, stack_id id);
 void stack_mover_release(struct stack_mover *mover);
-
-/* The function that was running, or NULL. It searches: keep the answer for each frame. */
-const struct symbol *frame_symbol(const struct frame *frame);

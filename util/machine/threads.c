@@ -107,7 +107,6 @@ void thread_table_fork(struct thread_table *table, const struct task_record *rec
 			address_space_copy(&process->space, &parent->process->space);
 			jit_code_copy(&process->jit, &parent->process->jit);
 			process->jit.inherited = process->jit.feeds.count;
-			process->layout = parent->process->layout;
 		}
 	}
 	add_thread(table, process, record->tid, parent);
@@ -130,13 +129,6 @@ void thread_table_exit(struct thread_table *table, const struct task_record *rec
 	    oldest->exit_number + REMEMBERED_EXITS == table->exit_count)
 		free_thread(table, map_remove(&table->threads, key_of(*slot)));
 	*slot = record->tid;
-}
-
-void thread_table_map(struct thread_table *table, struct thread *thread,
-		      const struct mapping *mapping)
-{
-	address_space_map(&thread->process->space, mapping);
-	thread->process->layout = ++table->layout_count;
 }
 
 void thread_table_release(struct thread_table *table)

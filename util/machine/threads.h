@@ -12,8 +12,6 @@
 struct process {
 	s32 pid;
 	u32 thread_count;
-	/* Processes with equal layouts have equal address spaces. */
-	u64 layout;
 	struct address_space space;
 	struct jit_code jit;
 };
@@ -35,7 +33,6 @@ struct thread_table {
 	struct map threads;
 	struct map processes;
 	struct string_pool names;
-	u64 layout_count;
 	u64 exit_count;
 	s32 exited[REMEMBERED_EXITS];
 };
@@ -47,6 +44,4 @@ void thread_table_rename(struct thread_table *table, const struct comm_record *r
 /* `inherits` is false for a FORK that was synthesised: the child's mappings will all be told. */
 void thread_table_fork(struct thread_table *table, const struct task_record *record, bool inherits);
 void thread_table_exit(struct thread_table *table, const struct task_record *record);
-void thread_table_map(struct thread_table *table, struct thread *thread,
-		      const struct mapping *mapping);
 void thread_table_release(struct thread_table *table);

@@ -30,7 +30,7 @@ struct error *binaries_from_samples(binary_vector *binaries, struct session *ses
 	const struct stack_table *stacks = machine_stacks(session->machine);
 	AUTO_VECTOR VECTOR(const struct object *) hit = { 0 };
 
-	for (frame_id id = 0; id < intern_count(&stacks->frames); id++) {
+	for (frame_id id = 0; id < frame_count(stacks); id++) {
 		const struct object *object = frame_at(stacks, id).object;
 
 		if (object)

@@ -41,6 +41,15 @@ static u32 intern_trace(struct profile *profile, const struct sample *sample)
 	return string_pool_intern(&profile->traces, output_text(&profile->trace_text));
 }
 
+/* memcmp(), and even ==, would load two members at once, and stall on their fresh stores. */
+static ALWAYS_INLINE bool is_same_context(const struct sample_context *a,
+					  const struct sample_context *b)
+{
+	return !((a->event ^ b->event) | (a->comm ^ b->comm) | (a->pid ^ b->pid) |
+		 (a->tid ^ b->tid) | (a->cpu ^ b->cpu) | (a->trace ^ b->trace) |
+		 (a->time ^ b->time) | (a->facts ^ b->facts));
+}
+
 static ALWAYS_INLINE u32 intern_context(struct profile *profile, const struct observation *seen)
 {
 	const struct resolved_sample *resolved = seen->resolved;
@@ -63,14 +72,16 @@ static ALWAYS_INLINE u32 intern_context(struct profile *profile, const struct ob
 		context.facts = fact_table_intern(&profile->facts, profile->session->machine, seen);
 
 	if (profile->last_context_id == ID_NONE ||
-	    memcmp(&context, &profile->last_context, sizeof(context))) {
+	    !is_same_context(&context, &profile->last_context)) {
 		profile->last_context = context;
-		profile->last_context_id = intern(&profile->contexts, &context, sizeof(context));
+		profile->last_context_id =
+			intern(&profile->contexts, &profile->last_context, sizeof(context));
 	}
 	return profile->last_context_id;
 }
 
-static struct profile_cell *first_cell(struct profile *profile, const struct cell_key *key)
+static ALWAYS_INLINE struct profile_cell *first_cell(struct profile *profile,
+						     const struct cell_key *key)
 {
 	return vector_slot(&profile->first_cells,
 			   profile->traits & TRAIT_STACK ? key->stack : key->frame);
@@ -88,13 +99,18 @@ static void merge_latest(struct profile *profile)
 	tally_add(&cell->tally, profile->latest.tally);
 }
 
-void profile_add_to_total(struct profile *profile, const struct event *event, struct tally weight)
+static ALWAYS_INLINE struct tally *total_of(struct profile *profile, const struct event *event)
 {
-	tally_add(vector_slot(&profile->totals, shown_index(event)), weight);
+	return vector_slot(&profile->totals, shown_index(event));
 }
 
-struct cell_key profile_count(struct profile *profile, const struct observation *seen,
-			      struct tally weight)
+void profile_add_to_total(struct profile *profile, const struct event *event, struct tally weight)
+{
+	tally_add(total_of(profile, event), weight);
+}
+
+static ALWAYS_INLINE struct cell_key count(struct profile *profile, const struct observation *seen,
+					   struct tally weight)
 {
 	struct cell_key key = { intern_context(profile, seen), seen->frame, seen->stack };
 
@@ -103,6 +119,12 @@ struct cell_key profile_count(struct profile *profile, const struct observation 
 	profile->latest = (struct profile_cell){ key, weight };
 	__builtin_prefetch(first_cell(profile, &key));
 	return key;
+}
+
+struct cell_key profile_count(struct profile *profile, const struct observation *seen,
+			      struct tally weight)
+{
+	return count(profile, seen, weight);
 }
 
 void profile_settle(struct profile *profile)
@@ -118,7 +140,7 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 	const struct sample *sample = resolved->sample;
 	struct tally weight = tally_of_sample(resolved);
 
-	profile_add_to_total(profile, sample->event, weight);
+	tally_add(total_of(profile, sample->event), weight);
 	/* A sample in rejected code is kept, since a selected function may be among its callers. */
 	if (!session_passes_but_for_code(session, resolved))
 		return;
@@ -127,7 +149,7 @@ void profile_add(struct profile *profile, const struct resolved_sample *resolved
 
 	if (profile->traits & TRAIT_STACK)
 		seen.stack = machine_stack(session->machine, resolved->thread, sample);
-	profile_count(profile, &seen, weight);
+	count(profile, &seen, weight);
 }
 
 void profile_visit(const struct profile *profile,

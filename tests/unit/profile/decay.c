@@ -95,10 +95,10 @@ static void ever_new_threads_and_stacks_take_bounded_room_and_stay_themselves(vo
 	}
 	/* 100 samples at each step settle at 800. */
 	assert_in_range(intern_count(&bench.shown.contexts), 790, 810);
-	assert_in_range(intern_count(&stacks->frames), 2 * 790, 2 * 810);
+	assert_in_range(frame_count(stacks), 2 * 790, 2 * 810);
 	for (int i = 0; i < 100; i++)
 		step(&bench);
-	assert_int_equal(intern_count(&stacks->frames), 0);
+	assert_int_equal(frame_count(stacks), 0);
 	assert_int_equal(step(&bench).period, 0);
 }
 
