@@ -8,7 +8,8 @@ put() {
 
 make_up_machine() {
 	local devices=sys/bus/event_source/devices
-	export SYSFS_PATH=sys TRACEFS_PATH=tracing
+	# A CPU that libpfm4 does not know, or it would add the events of the real one.
+	export SYSFS_PATH=sys TRACEFS_PATH=tracing PERF_CPUID=MadeUp-1-1
 	put $devices/cpu/type 4
 	put $devices/cpu/events/mem-loads event=0xcd,ldlat=3
 	put $devices/power/type 9

@@ -110,9 +110,7 @@ static void add_clock(struct count_recorder *recorder, const struct scope *scope
 	struct counter place = { .cpu = follows_tasks_anywhere(scope) ? ANY_CPU
 								      : *scope->cpus.items,
 				 .tid = *scope->threads.items };
-	u64 time = event->tool == TOOL_USER_TIME     ? period->user_time
-		   : event->tool == TOOL_SYSTEM_TIME ? period->system_time
-						     : period->elapsed;
+	u64 time = period_tool_time(period, event->tool);
 	u64 running = event->tool == TOOL_DURATION_TIME || period->has_usage ? MAX(time, 1) : 0;
 
 	add_reading(recorder, event, &place, (struct reading){ time, running, running, 0 });

@@ -86,9 +86,7 @@ static void end_counted_row(const struct count_table *table, struct count_row *r
 static void end_tool_row(struct count_row *row, const struct period *period)
 {
 	enum tool_event tool = row->event->tool;
-	u64 time = tool == TOOL_USER_TIME     ? period->user_time
-		   : tool == TOOL_SYSTEM_TIME ? period->system_time
-					      : period->elapsed;
+	u64 time = period_tool_time(period, tool);
 
 	if (!row->cpus || (tool != TOOL_DURATION_TIME && !period->has_usage))
 		return;

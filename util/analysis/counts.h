@@ -65,6 +65,14 @@ struct period {
 	u64 peak_memory_kb;
 };
 
+/* What one of perf's own clocks shows for the period. */
+static inline u64 period_tool_time(const struct period *period, enum tool_event tool)
+{
+	return tool == TOOL_USER_TIME	  ? period->user_time
+	       : tool == TOOL_SYSTEM_TIME ? period->system_time
+					  : period->elapsed;
+}
+
 struct count_options {
 	enum aggregation_mode aggregation;
 	/* For aggregations by more than a CPU's number. They must outlive the table. */

@@ -6,10 +6,10 @@
 #pragma once
 
 #include "util/analysis/memory-counts.h"
+#include "util/data/data-source.h"
 #include "util/machine/session.h"
 #include "util/symbol/data-names.h"
 
-#define CACHE_LINE_SIZE 64
 #define MAX_LINE_SIZE (2 * CACHE_LINE_SIZE)
 
 /* All that tells the samples of one access from others. It has no padding. */

@@ -47,7 +47,7 @@ static void print_outcome(struct output *out, bool hit, bool miss)
 	output_string(out, hit ? " hit" : miss ? " miss" : "");
 }
 
-void data_source_print_operation(struct output *out, const struct data_source *source)
+static void print_operation(struct output *out, const struct data_source *source)
 {
 	static const char *const names[] = { "", "LOAD", "STORE", "PFETCH", "EXEC", NULL };
 
@@ -137,9 +137,9 @@ void data_source_print(struct output *out, const struct data_source *source)
 		const char *label;
 		void (*print)(struct output *out, const struct data_source *source);
 	} aspects[] = {
-		{ "|OP ", data_source_print_operation }, { "|LVL ", data_source_print_level },
-		{ "|SNP ", data_source_print_snoop },	 { "|TLB ", data_source_print_tlb },
-		{ "|LCK ", data_source_print_lock },	 { "|BLK  ", data_source_print_blocked },
+		{ "|OP ", print_operation },	      { "|LVL ", data_source_print_level },
+		{ "|SNP ", data_source_print_snoop }, { "|TLB ", data_source_print_tlb },
+		{ "|LCK ", data_source_print_lock },  { "|BLK  ", data_source_print_blocked },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(aspects); i++) {

@@ -4,6 +4,8 @@
 #include "util/base/output.h"
 #include "util/event/abi.h"
 
+#define CACHE_LINE_SIZE 64
+
 /* Each holds the values of the PERF_MEM_* constants named beside it. */
 struct data_source {
 	u8 operation; /* OP */
@@ -21,7 +23,6 @@ struct data_source {
 struct data_source data_source_decode(u64 word);
 
 /* Each names one aspect, such as "L3 miss" or "HitM", or says "N/A". */
-void data_source_print_operation(struct output *out, const struct data_source *source);
 void data_source_print_level(struct output *out, const struct data_source *source);
 void data_source_print_snoop(struct output *out, const struct data_source *source);
 void data_source_print_tlb(struct output *out, const struct data_source *source);

@@ -1,33 +1,18 @@
 /* The sort keys of a report whose rows are branches. */
 #include "util/profile/sort-keys.h"
 
-static u64 fact_of(const struct row_facts *facts, enum fact fact)
-{
-	return profile_fact(facts->paths->profile, facts->context, fact);
-}
-
-static struct frame frame_of(const struct row_facts *facts, enum fact end)
-{
-	struct machine *machine = facts->paths->profile->session->machine;
-
-	return frame_at(machine_stacks(machine), fact_of(facts, end));
-}
-
 /* The lowest bit tells a frame from a symbol. */
 static u64 identify_function(const struct row_facts *facts, enum fact end)
 {
-	struct frame frame = frame_of(facts, end);
+	struct frame frame = row_frame(facts, end);
 	const struct symbol *symbol = frame_symbol(&frame);
 
-	return symbol ? (uintptr_t)symbol << 1 : fact_of(facts, end) << 1 | 1;
+	return symbol ? (uintptr_t)symbol << 1 : row_fact(facts, end) << 1 | 1;
 }
 
 static void label_object(struct output *out, struct frame frame, const struct label_style *style)
 {
-	if (frame.object)
-		output_string(out, style->verbose ? frame.object->path : frame.object->name);
-	else
-		output_string(out, "[unknown]");
+	output_string(out, object_label(frame.object, style));
 }
 
 static void label_function(struct output *out, struct frame frame, const struct label_style *style)
@@ -70,7 +55,7 @@ static void label_line(struct output *out, struct frame frame, const struct labe
 	static void label_##name##_##end(struct output *out, const struct row_facts *facts, \
 					 const struct label_style *style)                   \
 	{                                                                                   \
-		label_##name(out, frame_of(facts, fact), style);                            \
+		label_##name(out, row_frame(facts, fact), style);                           \
 	}
 
 #define DEFINE_END(end, fact)                                             \
@@ -84,7 +69,7 @@ static void label_line(struct output *out, struct frame frame, const struct labe
 	}                                                                 \
 	static u64 identify_address_##end(const struct row_facts *facts)  \
 	{                                                                 \
-		return fact_of(facts, fact);                              \
+		return row_fact(facts, fact);                             \
 	}
 
 DEFINE_END(from, FACT_BRANCH_SOURCE)
@@ -99,24 +84,24 @@ static void label_mispredict(struct output *out, const struct row_facts *facts,
 		[PREDICTION_WRONG] = "Y",
 	};
 
-	output_string(out, labels[fact_of(facts, FACT_PREDICTION)]);
+	output_string(out, labels[row_fact(facts, FACT_PREDICTION)]);
 }
 
 static void label_in_transaction(struct output *out, const struct row_facts *facts,
 				 const struct label_style *style)
 {
-	output_char(out, fact_of(facts, FACT_IN_TRANSACTION) ? 'T' : '.');
+	output_char(out, row_fact(facts, FACT_IN_TRANSACTION) ? 'T' : '.');
 }
 
 static void label_abort(struct output *out, const struct row_facts *facts,
 			const struct label_style *style)
 {
-	output_char(out, fact_of(facts, FACT_ABORTED) ? 'A' : '.');
+	output_char(out, row_fact(facts, FACT_ABORTED) ? 'A' : '.');
 }
 
 static u64 identify_cycles(const struct row_facts *facts)
 {
-	return fact_of(facts, FACT_BRANCH_CYCLES);
+	return row_fact(facts, FACT_BRANCH_CYCLES);
 }
 
 static int compare_cycles(const struct row_facts *a, const struct row_facts *b)

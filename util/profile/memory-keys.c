@@ -4,37 +4,24 @@
 #include "util/profile/sort-keys.h"
 #include "util/symbol/data-names.h"
 
-#define CACHE_LINE_SIZE 64
 #define ADDRESS_WIDTH 22
-
-static u64 fact_of(const struct row_facts *facts, enum fact fact)
-{
-	return profile_fact(facts->paths->profile, facts->context, fact);
-}
-
-static struct frame frame_of(const struct row_facts *facts, enum fact fact)
-{
-	struct machine *machine = facts->paths->profile->session->machine;
-
-	return frame_at(machine_stacks(machine), fact_of(facts, fact));
-}
 
 static struct data_place place_of(const struct row_facts *facts)
 {
-	struct frame origin = frame_of(facts, FACT_DATA_ORIGIN);
+	struct frame origin = row_frame(facts, FACT_DATA_ORIGIN);
 
 	return (struct data_place){ origin.object, origin.position,
-				    fact_of(facts, FACT_DATA_DISTANCE) };
+				    row_fact(facts, FACT_DATA_DISTANCE) };
 }
 
 /* Defines label_NAME(), which is one aspect of the data source behind `prefix`. */
-#define DEFINE_SOURCE_LABEL(name, prefix)                                                         \
-	static void label_##name(struct output *out, const struct row_facts *facts,               \
-				 const struct label_style *style)                                 \
-	{                                                                                         \
-		struct data_source source = data_source_decode(fact_of(facts, FACT_DATA_SOURCE)); \
-		output_string(out, prefix);                                                       \
-		data_source_print_##name(out, &source);                                           \
+#define DEFINE_SOURCE_LABEL(name, prefix)                                                          \
+	static void label_##name(struct output *out, const struct row_facts *facts,                \
+				 const struct label_style *style)                                  \
+	{                                                                                          \
+		struct data_source source = data_source_decode(row_fact(facts, FACT_DATA_SOURCE)); \
+		output_string(out, prefix);                                                        \
+		data_source_print_##name(out, &source);                                            \
 	}
 
 DEFINE_SOURCE_LABEL(level, "")
@@ -46,11 +33,11 @@ DEFINE_SOURCE_LABEL(blocked, " ")
 #define DEFINE_NUMBER(name, fact)                                                       \
 	static u64 identify_##name(const struct row_facts *facts)                       \
 	{                                                                               \
-		return fact_of(facts, fact);                                            \
+		return row_fact(facts, fact);                                           \
 	}                                                                               \
 	static int compare_##name(const struct row_facts *a, const struct row_facts *b) \
 	{                                                                               \
-		return COMPARE(fact_of(b, fact), fact_of(a, fact));                     \
+		return COMPARE(row_fact(b, fact), row_fact(a, fact));                   \
 	}
 
 /* A cost has two labels: that of each of the row's samples, and their sum. */
@@ -59,12 +46,12 @@ DEFINE_SOURCE_LABEL(blocked, " ")
 	static void label_##name(struct output *out, const struct row_facts *facts,        \
 				 const struct label_style *style)                          \
 	{                                                                                  \
-		output_unsigned(out, fact_of(facts, fact), 0);                             \
+		output_unsigned(out, row_fact(facts, fact), 0);                            \
 	}                                                                                  \
 	static void label_summed_##name(struct output *out, const struct row_facts *facts, \
 					const struct label_style *style)                   \
 	{                                                                                  \
-		output_unsigned(out, fact_of(facts, fact) * facts->samples, 0);            \
+		output_unsigned(out, row_fact(facts, fact) * facts->samples, 0);           \
 	}
 
 #define DEFINE_PAGE_SIZE(name, fact)                                                \
@@ -72,7 +59,7 @@ DEFINE_SOURCE_LABEL(blocked, " ")
 	static void label_##name(struct output *out, const struct row_facts *facts, \
 				 const struct label_style *style)                   \
 	{                                                                           \
-		page_size_print(out, fact_of(facts, fact));                         \
+		page_size_print(out, row_fact(facts, fact));                        \
 	}
 
 DEFINE_COST(weight, FACT_WEIGHT)
@@ -91,7 +78,7 @@ static void print_data(struct output *out, const struct row_facts *facts, u64 ba
 
 	const struct symbol *variable = data_symbol_find(place, &offset);
 
-	output_printf(out, "[%c] ", privilege_letter(frame_of(facts, FACT_DATA_FRAME).cpu_mode));
+	output_printf(out, "[%c] ", privilege_letter(row_frame(facts, FACT_DATA_FRAME).cpu_mode));
 	if (variable)
 		output_printf(out, "%s+0x%llx", symbol_name(place.object, variable), offset);
 	else
@@ -101,7 +88,7 @@ static void print_data(struct output *out, const struct row_facts *facts, u64 ba
 static void label_variable(struct output *out, const struct row_facts *facts,
 			   const struct label_style *style)
 {
-	print_data(out, facts, 0, fact_of(facts, FACT_DATA_ADDRESS));
+	print_data(out, facts, 0, row_fact(facts, FACT_DATA_ADDRESS));
 }
 
 /* A variable in .bss is its program's, though its memory is anonymous. */
@@ -112,26 +99,26 @@ static void label_data_object(struct output *out, const struct row_facts *facts,
 	u64 offset;
 	const struct object *object = data_symbol_find(place, &offset)
 					      ? place.object
-					      : frame_of(facts, FACT_DATA_FRAME).object;
+					      : row_frame(facts, FACT_DATA_FRAME).object;
 
-	output_string(out, !object ? "[unknown]" : style->verbose ? object->path : object->name);
+	output_string(out, object_label(object, style));
 }
 
 /* One address is another line in each process, but for the kernel's. */
 static u64 identify_cache_line(const struct row_facts *facts)
 {
-	bool is_kernel = frame_of(facts, FACT_DATA_FRAME).cpu_mode == PERF_RECORD_MISC_KERNEL;
+	bool is_kernel = row_frame(facts, FACT_DATA_FRAME).cpu_mode == PERF_RECORD_MISC_KERNEL;
 
 	return hash_mix(hash_mix(0, is_kernel ? -1 : facts->context->pid),
-			fact_of(facts, FACT_DATA_ADDRESS) / CACHE_LINE_SIZE);
+			row_fact(facts, FACT_DATA_ADDRESS) / CACHE_LINE_SIZE);
 }
 
 static void label_cache_line(struct output *out, const struct row_facts *facts,
 			     const struct label_style *style)
 {
-	u64 into_line = fact_of(facts, FACT_DATA_ADDRESS) % CACHE_LINE_SIZE;
+	u64 into_line = row_fact(facts, FACT_DATA_ADDRESS) % CACHE_LINE_SIZE;
 
-	print_data(out, facts, into_line, frame_of(facts, FACT_DATA_FRAME).position - into_line);
+	print_data(out, facts, into_line, row_frame(facts, FACT_DATA_FRAME).position - into_line);
 }
 
 static void label_physical(struct output *out, const struct row_facts *facts,
@@ -139,7 +126,7 @@ static void label_physical(struct output *out, const struct row_facts *facts,
 {
 	output_printf(out, "[%c] %#.16llx",
 		      privilege_letter(site_at(&facts->paths->sites, facts->site)->cpu_mode),
-		      fact_of(facts, FACT_PHYSICAL_ADDRESS));
+		      row_fact(facts, FACT_PHYSICAL_ADDRESS));
 }
 
 #define SOURCE(name) .traits = TRAIT_FACT(FACT_DATA_SOURCE), .label = label_##name

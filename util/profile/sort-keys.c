@@ -24,8 +24,7 @@ static const char *comm_of(const struct row_facts *facts)
 DEFINE_NUMERIC_KEY(thread, facts->context->tid)
 DEFINE_NUMERIC_KEY(process, facts->context->pid)
 DEFINE_NUMERIC_KEY(cpu, facts->context->cpu)
-DEFINE_NUMERIC_KEY(parallelism,
-		   profile_fact(facts->paths->profile, facts->context, FACT_PARALLELISM))
+DEFINE_NUMERIC_KEY(parallelism, row_fact(facts, FACT_PARALLELISM))
 DEFINE_NUMERIC_KEY(time, facts->context->time)
 DEFINE_NUMERIC_KEY(symbol_size, site_of(facts)->symbol ? site_of(facts)->symbol->size : 0)
 
@@ -47,12 +46,15 @@ static void label_process(struct output *out, const struct row_facts *facts,
 	output_printf(out, "%7d:%s", facts->context->pid, comm_of(facts));
 }
 
+const char *object_label(const struct object *object, const struct label_style *style)
+{
+	return !object ? "[unknown]" : style->verbose ? object->path : object->name;
+}
+
 static void label_object(struct output *out, const struct row_facts *facts,
 			 const struct label_style *style)
 {
-	const struct object *object = site_of(facts)->object;
-
-	output_string(out, !object ? "[unknown]" : style->verbose ? object->path : object->name);
+	output_string(out, object_label(site_of(facts)->object, style));
 }
 
 static u64 identify_symbol(const struct row_facts *facts)

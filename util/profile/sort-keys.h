@@ -13,6 +13,19 @@ struct row_facts {
 	u64 samples;
 };
 
+/* The key's `traits` must ask for the fact. */
+static inline u64 row_fact(const struct row_facts *facts, enum fact fact)
+{
+	return profile_fact(facts->paths->profile, facts->context, fact);
+}
+
+/* The same for a fact that is a frame. */
+static inline struct frame row_frame(const struct row_facts *facts, enum fact fact)
+{
+	return frame_at(machine_stacks(facts->paths->profile->session->machine),
+			row_fact(facts, fact));
+}
+
 struct label_style {
 	/* Whole paths, and addresses beside names. */
 	bool verbose;
@@ -40,10 +53,13 @@ struct sort_key {
 	bool is_summed;
 };
 
-/* Each ends with a key that has no name. */
+/* Each ends with a key that has no name. A name that is cut short means the first that it fits. */
 extern const struct sort_key sort_keys[];
 extern const struct sort_key branch_sort_keys[];
 extern const struct sort_key memory_sort_keys[];
 
 /* What stands in brackets before a function: 'k' for the kernel, '.' for user code. */
 char privilege_letter(u32 cpu_mode);
+
+/* `object` may be NULL. */
+const char *object_label(const struct object *object, const struct label_style *style);

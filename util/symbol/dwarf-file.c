@@ -4,7 +4,6 @@
 
 #include "util/base/cursor.h"
 #include "util/base/message.h"
-#include "util/symbol/store.h"
 
 #define SHARED_LINK ".gnu_debugaltlink"
 
@@ -64,15 +63,6 @@ static Dwarf *begin_without_unused_sections(const struct elf_file *file, Elf *el
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 
-static struct elf_file *open_build(const char *path, const struct build_id *id)
-{
-	OWNED(elf_file) file = NULL;
-
-	if (!path || !succeeded(elf_file_open(path, &file)))
-		return NULL;
-	return build_id_equal(&file->build_id, id) ? TAKE(file) : NULL;
-}
-
 char *real_folder_of(const struct elf_file *file)
 {
 	AUTO_FREE char *path = realpath(file->path, NULL);
@@ -84,23 +74,11 @@ static struct elf_file *find_shared_file(const struct elf_file *file, const char
 					 const struct build_id *id,
 					 const struct search_places *places)
 {
-	struct build_id_text hex = build_id_format(id);
 	AUTO_FREE char *folder = real_folder_of(file);
-	char *paths[] = {
-		*name == '/' ? xasprintf("%s%s", places->root, name)
-			     : xasprintf("%s/%s", folder, name),
-		xasprintf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", places->root, hex.text,
-			  hex.text + 2),
-		store_path(places->store, id, "debug"),
-	};
-	struct elf_file *found = NULL;
+	AUTO_FREE char *path = *name == '/' ? xasprintf("%s%s", places->root, name)
+					    : xasprintf("%s/%s", folder, name);
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (!found)
-			found = open_build(paths[i], id);
-		free(paths[i]);
-	}
-	return found;
+	return build_open(path, id) ?: build_open_installed_debug(places, id) ?: build_open_stored(places, id, "debug");
 }
 
 static void open_shared(struct dwarf_file *opened, const struct search_places *places)

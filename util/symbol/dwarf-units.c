@@ -140,6 +140,19 @@ bool dwarf_unit_contents(struct dwarf_file *file, struct dwarf_unit *unit, Dwarf
 	return false;
 }
 
+char *dwarf_whole_path(Dwarf_Die *root, const char *name)
+{
+	Dwarf_Attribute attribute;
+	const char *folder =
+		dwarf_formstring(dwarf_attr_integrate(root, DW_AT_comp_dir, &attribute));
+	/* libdw has put the folder before some names already, even if it is relative too. */
+	const char *rest = folder ? text_after(name, folder) : NULL;
+
+	if (!folder || !*folder || (rest && *rest == '/'))
+		return xstrdup(name);
+	return path_within(folder, name);
+}
+
 bool dwarf_has_scoped_names(Dwarf_Die *root)
 {
 	int language = dwarf_srclang(root);

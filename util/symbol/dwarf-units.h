@@ -45,3 +45,6 @@ u32 dwarf_unit_find_call(struct dwarf_file *file, struct dwarf_unit *unit, u64 a
 
 /* Whether functions may lie within types and namespaces: in any language but C. */
 bool dwarf_has_scoped_names(Dwarf_Die *root);
+
+/* A file of the unit's line table, under the folder where it was compiled. The caller frees it. */
+char *dwarf_whole_path(Dwarf_Die *root, const char *name);

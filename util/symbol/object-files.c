@@ -12,7 +12,7 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-static struct elf_file *open_build(const char *path, const struct build_id *id)
+struct elf_file *build_open(const char *path, const struct build_id *id)
 {
 	OWNED(elf_file) file = NULL;
 
@@ -21,22 +21,22 @@ static struct elf_file *open_build(const char *path, const struct build_id *id)
 	return build_id_equal(&file->build_id, id) ? TAKE(file) : NULL;
 }
 
-static struct elf_file *open_stored(const struct search_places *places, const struct build_id *id,
-				    const char *kind)
+struct elf_file *build_open_stored(const struct search_places *places, const struct build_id *id,
+				   const char *kind)
 {
 	AUTO_FREE char *path = store_path(places->store, id, kind);
 
-	return open_build(path, id);
+	return build_open(path, id);
 }
 
-static struct elf_file *open_installed_debug(const struct search_places *places,
-					     const struct build_id *id)
+struct elf_file *build_open_installed_debug(const struct search_places *places,
+					    const struct build_id *id)
 {
 	struct build_id_text hex = build_id_format(id);
 	AUTO_FREE char *path = xasprintf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", places->root,
 					 hex.text, hex.text + 2);
 
-	return id->size ? open_build(path, id) : NULL;
+	return id->size ? build_open(path, id) : NULL;
 }
 
 static struct elf_file *open_fetched(const struct search_places *places, const struct build_id *id,
@@ -44,7 +44,7 @@ static struct elf_file *open_fetched(const struct search_places *places, const s
 {
 	AUTO_FREE char *path = debuginfod_fetch(places->debuginfod, id, kind);
 
-	return open_build(path, id);
+	return build_open(path, id);
 }
 
 /* A held file may have been overwritten since. */
@@ -83,7 +83,7 @@ static bool has_checksum(const struct elf_file *file, u32 checksum)
 /* A build-id spares reading the whole file for its checksum. */
 static struct elf_file *open_linked(const char *path, const struct build_id *id, u32 checksum)
 {
-	OWNED(elf_file) file = open_build(path, id);
+	OWNED(elf_file) file = build_open(path, id);
 
 	return file && (id->size || has_checksum(file, checksum)) ? TAKE(file) : NULL;
 }
@@ -113,9 +113,9 @@ static bool follow_debuglink(struct object_files *files, const struct search_pla
 static bool find_debug_by_build_id(struct object_files *files, const struct search_places *places,
 				   const struct build_id *id)
 {
-	return offer_debug(files, open_installed_debug(places, id)) ||
-	       offer_debug(files, open_stored(places, id, "debug")) ||
-	       offer_debug(files, open_stored(places, id, "elf"));
+	return offer_debug(files, build_open_installed_debug(places, id)) ||
+	       offer_debug(files, build_open_stored(places, id, "debug")) ||
+	       offer_debug(files, build_open_stored(places, id, "elf"));
 }
 
 void object_files_find_debug(struct object_files *files, const struct search_places *places,
@@ -241,7 +241,7 @@ struct error *object_files_find(struct object_files *files, const struct search_
 	OWNED(error) error = open_in_place(files, places, recorded);
 
 	if (!error || (error->code == ENOEXEC && !id->size) ||
-	    offer_binary(files, open_stored(places, id, "elf")) ||
+	    offer_binary(files, build_open_stored(places, id, "elf")) ||
 	    offer_binary(files, open_fetched(places, id, DEBUGINFOD_BINARY)) ||
 	    find_debug_alone(files, places, recorded))
 		return NULL;
@@ -257,7 +257,7 @@ struct error *object_files_find_vdso(struct object_files *files, const struct se
 	if (own && (id->size ? build_id_equal(&own->build_id, id) : presume_own))
 		files->binary = TAKE(own);
 	else if (!find_held(files, places, &(struct file_identity){ .build_id = *id }))
-		files->binary = open_stored(places, id, "vdso");
+		files->binary = build_open_stored(places, id, "vdso");
 	if (!files->binary)
 		return error_new("it is not the one that perf has; bring it with 'perf archive'");
 	return NULL;

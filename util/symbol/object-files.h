@@ -53,3 +53,10 @@ void object_files_release(struct object_files *files);
 
 /* Those of an object, with its DWARF, found on first use. They live as long as its set. */
 const struct object_files *object_files_of(struct object *object);
+
+/* Each gives the file at one place if it is that build, or else NULL. `path` may be NULL. */
+struct elf_file *build_open(const char *path, const struct build_id *id);
+struct elf_file *build_open_stored(const struct search_places *places, const struct build_id *id,
+				   const char *kind);
+struct elf_file *build_open_installed_debug(const struct search_places *places,
+					    const struct build_id *id);

@@ -26,13 +26,9 @@ struct statement_search {
 
 static const char *whole_path(struct probe_target *target, Dwarf_Die *root, const char *file)
 {
-	Dwarf_Attribute attribute;
-	const char *folder =
-		dwarf_formstring(dwarf_attr_integrate(root, DW_AT_comp_dir, &attribute));
+	AUTO_FREE char *path = dwarf_whole_path(root, file);
 
-	if (*file == '/' || !folder || text_after(file, folder))
-		return file;
-	return probe_target_text(target, "%s/%s", folder, file);
+	return arena_strdup(&target->arena, path);
 }
 
 static void offer(struct statement_search *search, struct statement statement)

@@ -29,13 +29,7 @@ static bool find_place(struct object *object, u64 position, struct place *place)
 static const char *make_whole_path(const struct place *place, const char *name)
 {
 	struct string_pool *strings = &place->set->strings;
-	Dwarf_Attribute attribute;
-	const char *folder =
-		dwarf_formstring(dwarf_attr(&place->unit->root, DW_AT_comp_dir, &attribute));
-	/* libdw has put the folder before some names already, even if it is relative too. */
-	const char *rest = folder ? text_after(name, folder) : NULL;
-	bool is_whole = *name == '/' || !folder || !*folder || (rest && *rest == '/');
-	AUTO_FREE char *path = is_whole ? xstrdup(name) : xasprintf("%s/%s", folder, name);
+	AUTO_FREE char *path = dwarf_whole_path(&place->unit->root, name);
 
 	return string_pool_get(strings, string_pool_intern(strings, path));
 }
