@@ -233,6 +233,19 @@ static void occupy_closed_descriptors(void)
 			open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
 }
 
+static void do_nothing(int number)
+{
+}
+
+/* A write past `ulimit -f` then fails with a message. SIG_IGN would pass on to a workload. */
+static void survive_file_size_limit(void)
+{
+	struct sigaction former;
+
+	if (!sigaction(SIGXFSZ, NULL, &former) && former.sa_handler == SIG_DFL)
+		signal(SIGXFSZ, do_nothing);
+}
+
 /* There is no setlocale() here: numbers are read and printed the same way everywhere. */
 int main(int argc, char **argv)
 {
@@ -250,6 +263,7 @@ int main(int argc, char **argv)
 
 	occupy_closed_descriptors();
 	survive_shrinking_files();
+	survive_file_size_limit();
 	for (int i = 0; i < argc; i++)
 		string_list_add(&command_line, argv[i]);
 	return conclude(&call, &global, dispatch(&call, &config, &global));

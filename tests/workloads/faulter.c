@@ -1,6 +1,10 @@
-/* faulter PAGES [THREADS]: each thread takes exactly PAGES page faults in touch_pages(). */
+/*
+ * faulter PAGES [THREADS]: each thread takes exactly PAGES page faults in touch_pages().
+ * faulter PAGES forever: one thread does so every 10 ms.
+ */
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,7 +25,7 @@ static void *work(void *unused)
 
 	madvise(memory, pages * page_size, MADV_NOHUGEPAGE);
 	touch_pages(memory);
-	return NULL;
+	return memory;
 }
 
 int main(int argc, char **argv)
@@ -33,6 +37,10 @@ int main(int argc, char **argv)
 		return 2;
 	pages = strtol(argv[1], NULL, 10);
 	page_size = sysconf(_SC_PAGESIZE);
+	while (argc > 2 && !strcmp(argv[2], "forever")) {
+		munmap(work(NULL), pages * page_size);
+		usleep(10000);
+	}
 	for (long i = 1; i < threads; i++)
 		pthread_create(&others[i], NULL, work, NULL);
 	work(NULL);

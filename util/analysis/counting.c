@@ -6,6 +6,8 @@
 #include "util/analysis/count-gaps.h"
 #include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/capture/attach.h"
+#include "util/capture/hotplug.h"
 
 /* What lasts from the first run to the last. */
 struct counting {
@@ -22,6 +24,7 @@ struct counting {
 struct run {
 	struct scope scope;
 	struct counter_set counters;
+	struct hotplug_watch hotplug;
 	int witness;
 	/* As they stood when the period began: each counter in turn, and the time measured. */
 	VECTOR(struct reading) readings;
@@ -31,6 +34,7 @@ struct run {
 static void run_release(struct run *run)
 {
 	counter_set_release(&run->counters);
+	hotplug_watch_release(&run->hotplug);
 	scope_release(&run->scope);
 	close_at(&run->witness);
 	vector_release(&run->readings);
@@ -61,7 +65,8 @@ static struct error *open_counters(struct counting *counting, struct run *run)
 	};
 
 	TRY(scope_init(&run->scope, counting->target, counting->supervisor.workload.pid));
-	TRY(counter_set_open(&run->counters, counting->target->events, &run->scope, options));
+	hotplug_watch_start(&run->hotplug, &run->scope);
+	TRY(counter_set_attach(&run->counters, counting->target->events, &run->scope, options));
 	run->witness = witness_open(&run->counters);
 	if (!counting->table.target) {
 		count_table_init(&counting->table, &run->counters, counting->options->counts);
@@ -231,6 +236,7 @@ static struct error *run_once(struct counting *counting)
 	TRY(open_counters(counting, &run));
 	TRY(supervisor_start(&counting->supervisor, &run.counters));
 	TRY(options->interval ? count_intervals(counting, &run) : count_whole_run(counting, &run));
+	hotplug_watch_end(&run.hotplug, &run.counters);
 	return run_hook(counting, "--post", options->post);
 }
 

@@ -3,13 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "util/base/path.h"
+
 #define READ_CHUNK 4096
-/* The kernel's own limit. */
-#define MOST_LINKS 40
 
 void close_at(int *fd)
 {
@@ -45,8 +44,9 @@ int descriptor_over(const void *bytes, size_t size)
 
 struct error *file_open_to_write(const char *path, bool append, int *fd)
 {
-	*fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : O_TRUNC), 0666);
-	return *fd < 0 ? error_errno(errno, "cannot write '%s'", path) : NULL;
+	return error_wrap(
+		path_open(path, O_WRONLY | O_CREAT | (append ? O_APPEND : O_TRUNC), 0666, fd),
+		"cannot write '%s'", path);
 }
 
 struct error *file_open_regular(const char *path, int *fd, struct stat *status)
@@ -102,21 +102,6 @@ struct error *file_read_all(const char *path, char **contents, size_t *size)
 	return fd_read_all(fd, path, contents, size);
 }
 
-/* Unlike realpath(), this also follows a link to a file that is not there yet. */
-static char *follow_links(const char *path)
-{
-	char *current = xstrdup(path), target[PATH_MAX];
-	ssize_t length;
-
-	for (int i = 0; i < MOST_LINKS && (length = readlink(current, target, PATH_MAX)) > 0; i++) {
-		AUTO_FREE char *link = current;
-		int folder_length = *target == '/' ? 0 : basename(link) - link;
-
-		current = xasprintf("%.*s%.*s", folder_length, link, (int)length, target);
-	}
-	return current;
-}
-
 /* Returns 0 or an errno. `old` is the file whose group and mode the new one takes, or NULL. */
 static int fill_file(int fd, const struct stat *old, const void *bytes, size_t size)
 {
@@ -129,28 +114,38 @@ static int fill_file(int fd, const struct stat *old, const void *bytes, size_t s
 
 struct error *file_replace(const char *path, const void *bytes, size_t size)
 {
-	AUTO_FREE char *target = follow_links(path);
-	AUTO_FREE char *temporary = xasprintf("%s.%d.new", target, getpid());
+	AUTO(path_end_release) struct path_end target = { 0 };
 	struct stat old;
-	bool exists = !stat(target, &old);
 
+	TRY(error_wrap(path_follow(path, &target), "cannot write '%s'", path));
+
+	AUTO_FREE char *temporary = xasprintf("%s.%d.new", target.name, getpid());
+	bool exists = !path_end_stat(&target, &old);
+
+	/* /dev/stdout may lead to a file that has no name to replace. */
+	if (target.is_magic) {
+		AUTO_CLOSE int fd = path_end_open(&target, O_WRONLY | O_TRUNC, 0);
+		int failure = fd < 0 ? errno : write_fully(fd, bytes, size);
+
+		return failure ? error_errno(failure, "cannot write '%s'", path) : NULL;
+	}
 	if (exists && !S_ISREG(old.st_mode))
 		return error_new("cannot write '%s': it is not a regular file", path);
-	if (eaccess(target, W_OK) && errno != ENOENT)
+	if (faccessat(target.folder, target.name, W_OK, AT_EACCESS) && errno != ENOENT)
 		return error_errno(errno, "cannot write '%s'", path);
 
-	AUTO_CLOSE int fd =
-		open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+	AUTO_CLOSE int fd = openat(target.folder, temporary,
+				   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
 
 	if (fd < 0)
 		return error_errno(errno, "cannot write '%s'", path);
 
 	int failure = fill_file(fd, exists ? &old : NULL, bytes, size);
 
-	if (!failure && !rename(temporary, target))
+	if (!failure && !renameat(target.folder, temporary, target.folder, target.name))
 		return NULL;
 	failure = failure ?: errno;
-	unlink(temporary);
+	unlinkat(target.folder, temporary, 0);
 	return error_errno(failure, "cannot write '%s'", path);
 }
 
@@ -220,8 +215,10 @@ struct error *directory_create(const char *path, mode_t mode)
 	for (const char *end = path; *end;) {
 		end = strchrnul(end + 1, '/');
 		AUTO_FREE char *prefix = xstrndup(path, end - path);
+		AUTO(path_end_release) struct path_end place = { 0 };
 
-		if (mkdir(prefix, mode) && errno != EEXIST)
+		TRY(error_wrap(path_locate(prefix, &place), "cannot create '%s'", prefix));
+		if (mkdirat(place.folder, place.name, mode) && errno != EEXIST)
 			return error_errno(errno, "cannot create '%s'", prefix);
 	}
 	return NULL;

@@ -94,6 +94,17 @@ static struct error *adopt(const struct counter_set *set, struct open_event *ope
 			 event->filter, event->name);
 }
 
+/* A member of a group whose thread has ended is refused as if it did not fit. */
+static bool has_ended(s32 tid, int code)
+{
+	if (code == ESRCH || tid == ANY_THREAD)
+		return code == ESRCH;
+
+	AUTO_CLOSE int trial = idle_counter_open(tid);
+
+	return trial < 0 && errno == ESRCH;
+}
+
 static struct error *open_counter(struct counter_set *set, struct open_event *open,
 				  const struct place *place, u32 copy)
 {
@@ -105,8 +116,10 @@ static struct error *open_counter(struct counter_set *set, struct open_event *op
 			set, open,
 			(struct counter){
 				.fd = fd, .cpu = place->cpu, .tid = place->tid, .copy = copy });
-	/* The thread ended after it was listed. */
-	return errno == ESRCH ? NULL : explain_refusal(open->event, place->tid, errno);
+
+	int code = errno;
+
+	return has_ended(place->tid, code) ? NULL : explain_refusal(open->event, place->tid, code);
 }
 
 static struct error *open_everywhere(struct counter_set *set, struct open_event *open)

@@ -2,11 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
 #include "util/base/message.h"
 #include "util/capture/tasks.h"
+
+#define JANITOR_TRIES 600
+#define JANITOR_PAUSE_MICROSECONDS 100000
 
 static struct error *explain_missing(const char *file)
 {
@@ -97,7 +103,7 @@ struct error *dynamic_events_list(const struct tracefs *tracefs, const char *fil
 	return NULL;
 }
 
-/* What perfs that were killed have left. One of them may have had this pid. */
+/* What perfs that were killed with their janitors have left. One of them may have had this pid. */
 static void clear_leftovers(const struct tracefs *tracefs, const char *name)
 {
 	AUTO(string_list_release) struct string_list events = { 0 };
@@ -121,13 +127,57 @@ static struct error *define(const struct tracefs *tracefs, char kind, const char
 	return dynamic_event_add(tracefs, ANY_PROBES, definition);
 }
 
+/* Waits for perf to end, however it does, and removes the probe once the kernel lets go of it. */
+static _Noreturn void run_janitor(const struct passing_probe *probe, int lifeline)
+{
+	char *line = xasprintf("-:%s\n", probe->event);
+	int events = -1;
+	char nothing;
+
+	*strrchr(line, ':') = '/';
+	setsid();
+	prctl(PR_SET_NAME, "perf-janitor");
+	error_free(open_for_adding(probe->tracefs, ANY_PROBES, &events));
+	dup2(lifeline, STDIN_FILENO);
+	dup2(events, STDOUT_FILENO);
+	closefrom(STDERR_FILENO);
+	TEMP_FAILURE_RETRY(read(STDIN_FILENO, &nothing, sizeof(nothing)));
+	for (int tries = 0;
+	     write_fully(STDOUT_FILENO, line, strlen(line)) == EBUSY && tries < JANITOR_TRIES;
+	     tries++)
+		usleep(JANITOR_PAUSE_MICROSECONDS);
+	_exit(0);
+}
+
+static struct error *start_janitor(struct passing_probe *probe)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		return error_errno(errno, "cannot start a process");
+
+	AUTO_CLOSE int janitor_end = ends[0];
+	AUTO_CLOSE int our_end = ends[1];
+	s32 pid = fork();
+
+	if (pid < 0)
+		return error_errno(errno, "cannot start a process");
+	if (!pid)
+		run_janitor(probe, janitor_end);
+	probe->janitor = pid;
+	probe->lifeline = our_end;
+	our_end = -1;
+	return NULL;
+}
+
 struct error *passing_probe_add(struct passing_probe *probe, const struct tracefs *tracefs,
 				char kind, const char *name, const char *body)
 {
+	*probe = (struct passing_probe){ .tracefs = tracefs };
 	clear_leftovers(tracefs, name);
 	TRY(define(tracefs, kind, name, body));
-	*probe = (struct passing_probe){ tracefs, xasprintf("perf_%d:%s", getpid(), name) };
-	return NULL;
+	probe->event = xasprintf("perf_%d:%s", getpid(), name);
+	return start_janitor(probe);
 }
 
 struct error *passing_probe_extend(const struct passing_probe *probe, char kind, const char *body)
@@ -143,4 +193,9 @@ void passing_probe_release(struct passing_probe *probe)
 		return;
 	*strchr(path, ':') = '/';
 	message_error_as_warning(dynamic_event_remove(probe->tracefs, ANY_PROBES, path));
+	if (!probe->janitor)
+		return;
+	kill(probe->janitor, SIGKILL);
+	waitpid(probe->janitor, NULL, 0);
+	close_at(&probe->lifeline);
 }

@@ -16,6 +16,17 @@ int event_open_at(const struct event *event, const struct place *place)
 			       PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }
 
+int idle_counter_open(s32 tid)
+{
+	struct event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+				   .size = sizeof(attr),
+				   .config = PERF_COUNT_SW_DUMMY,
+				   .disabled = 1,
+				   .exclude_kernel = 1 };
+
+	return perf_event_open(&attr, tid, ANY_CPU, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 /* Gives up one thing that a kernel or a PMU may lack, the newest first. False if none is left. */
 static bool concede(struct event *event)
 {

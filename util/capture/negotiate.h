@@ -22,3 +22,6 @@ int event_open_at(const struct event *event, const struct place *place);
 int event_negotiate(struct event *event, const struct place *place);
 /* It happens only in the kernel and was narrowed to user space, so its zero would be a lie. */
 bool event_sees_nothing(const struct event *event);
+
+/* A counter on a thread that counts nothing and is not inherited; or -1, with errno set. */
+int idle_counter_open(s32 tid);

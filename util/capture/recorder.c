@@ -6,6 +6,7 @@
 #include "util/capture/binaries.h"
 #include "util/capture/first-counts.h"
 #include "util/capture/host.h"
+#include "util/capture/losses.h"
 #include "util/capture/sequencer.h"
 #include "util/capture/transcriber.h"
 #include "util/data/encode.h"
@@ -22,6 +23,7 @@ struct recorder {
 	struct features features;
 	struct binaries binaries;
 	struct first_counts first_counts;
+	struct losses losses;
 	struct writer *writer;
 	/* When the counters went off, on clock_now(). */
 	u64 end_time;
@@ -40,6 +42,7 @@ static void recorder_release(struct recorder *recorder)
 	transcriber_release(&recorder->transcriber);
 	binaries_release(&recorder->binaries);
 	first_counts_release(&recorder->first_counts);
+	losses_release(&recorder->losses);
 	features_release(&recorder->features);
 	output_release(&recorder->round);
 	output_release(&recorder->stored);
@@ -57,6 +60,7 @@ static struct error *open_events(struct recorder *recorder)
 	};
 
 	TRY(sampler_open(&recorder->sampler));
+	losses_init(&recorder->losses, &recorder->sampler.counters);
 	first_counts_init(&recorder->first_counts, &recorder->sampler.counters);
 	TRY(transcriber_init(&recorder->transcriber, &options->sampler.events, &recorder->features,
 			     &transcription));
@@ -103,6 +107,7 @@ static struct error *inspect(struct recorder *recorder, u8 *bytes, u32 type)
 	struct recorder_outcome *outcome = recorder->outcome;
 
 	if (type == PERF_RECORD_SAMPLE) {
+		losses_take_sample(&recorder->losses, bytes);
 		note_sample_time(&recorder->features,
 				 decoder_time(&recorder->transcriber.decoder, bytes));
 		return NULL;
@@ -115,8 +120,7 @@ static struct error *inspect(struct recorder *recorder, u8 *bytes, u32 type)
 		binaries_take(&recorder->binaries, &record, bytes);
 	else if (type == PERF_RECORD_READ)
 		first_counts_take(&recorder->first_counts, &record);
-	else if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES)
-		outcome->lost_samples += record.lost.count;
+	losses_take(&recorder->losses, &record);
 	outcome->throttles += type == PERF_RECORD_THROTTLE;
 	return NULL;
 }
@@ -190,24 +194,17 @@ static struct error *write_until_over(struct recorder *recorder)
 	return write_round(recorder);
 }
 
-/* A LOST record needs room in its ring, so the last losses show only in the counters. */
 static struct error *write_losses(struct recorder *recorder)
 {
-	u64 total = 0;
+	struct losses *losses = &recorder->losses;
 
 	output_clear(&recorder->round);
-	vector_for_each (open, &recorder->sampler.counters.events) {
-		vector_for_each (counter, &open->counters) {
-			struct record_trailer trailer = { &open->event->attr,
-							  { .id = counter->id } };
-			u64 lost = counter_read(counter, open->event).lost;
-
-			if (lost)
-				encode_lost_samples(&recorder->round, lost, &trailer);
-			total += lost;
-		}
-	}
-	recorder->outcome->lost_samples = MAX(recorder->outcome->lost_samples, total);
+	losses_settle(losses, &recorder->round);
+	recorder->outcome->lost_samples = losses->samples;
+	if (losses->other_records)
+		message_warning("%llu records of tasks and mappings were lost, so some samples may "
+				"lack their names; use larger buffers (-m)",
+				losses->other_records);
 	return writer_add(recorder->writer, recorder->round.bytes, recorder->round.size);
 }
 
@@ -217,8 +214,8 @@ static struct error *write_unreported(struct recorder *recorder)
 	struct transcriber *transcriber = &recorder->transcriber;
 
 	output_clear(&recorder->round);
-	off_cpu_finish(&transcriber->off_cpu, recorder->end_time, recorder->outcome->lost_samples,
-		       &recorder->round);
+	off_cpu_finish(&transcriber->off_cpu, recorder->end_time,
+		       recorder->losses.samples + recorder->losses.other_records, &recorder->round);
 	note_sample_time(&recorder->features, transcriber->off_cpu.last_sample_time);
 	first_counts_write(&recorder->first_counts, &recorder->sampler.counters,
 			   transcriber->machine, &recorder->round);
@@ -333,7 +330,10 @@ struct error *recorder_run(struct recorder_options *options, struct recorder_out
 
 	options->sampler.course.stdout_is_taken = destination_is_stdout(options->path);
 	TRY(sampler_prepare(&recorder.sampler));
+	/* A FIFO opens only once it has a reader. */
+	supervisor_admit_signals(true);
 	TRY(open_destination(&recorder));
+	supervisor_admit_signals(false);
 	TRY(open_events(&recorder));
 	TRY(write_beginning(&recorder));
 	run_hooks(&recorder, HOOK_RECORD_START, recorder.destination.path);

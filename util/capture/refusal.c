@@ -158,6 +158,11 @@ static char *explain(const struct event *event, s32 tid, int code)
 			       "so raise 'ulimit -Hn' or measure less");
 	case ENOSPC:
 		return xstrdup("all of the CPU's breakpoint registers are taken; use fewer");
+	case E2BIG:
+		return xstrdup("this kernel is too old for one of its terms, or its group is too "
+			       "large to be read at once");
+	case ENOSYS:
+		return xstrdup("this machine cannot copy stacks; use --call-graph fp");
 	case EBUSY:
 		return xstrdup("another program holds the counters for itself");
 	case EOVERFLOW:

@@ -166,7 +166,8 @@ void ring_set_read(const struct ring_set *set, const struct decoder *decoder, u6
 		const u8 *data = (const u8 *)ring->control + getpagesize();
 		u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 
-		for (u64 tail = ring->control->data_tail; tail < head;) {
+		/* A 32-bit kernel's head wraps at 4 GB, which is more than any ring holds. */
+		for (u32 tail = ring->control->data_tail; tail != (u32)head;) {
 			size_t start = tail & (set->size - 1);
 			struct perf_event_header header = record_header(data + start, false);
 			size_t before_wrap = MIN(header.size, set->size - start);

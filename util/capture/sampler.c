@@ -1,6 +1,7 @@
 #include "util/capture/sampler.h"
 
 #include "util/base/message.h"
+#include "util/capture/attach.h"
 #include "util/capture/inference.h"
 #include "util/capture/off-cpu.h"
 #include "util/capture/stack-plan.h"
@@ -48,7 +49,8 @@ struct error *sampler_open(struct sampler *sampler)
 	};
 
 	TRY(scope_init(&sampler->scope, &options->target, sampler->supervisor.workload.pid));
-	TRY(counter_set_open(&sampler->counters, &options->events, &sampler->scope, how));
+	hotplug_watch_start(&sampler->hotplug, &sampler->scope);
+	TRY(counter_set_attach(&sampler->counters, &options->events, &sampler->scope, how));
 	return bpf_events_attach(&options->bpf, &sampler->counters);
 }
 
@@ -92,6 +94,7 @@ void sampler_stop(struct sampler *sampler)
 	vector_for_each (open, &sampler->counters.events)
 		open_event_switch(open, false);
 	drain_stop(sampler->drain);
+	hotplug_watch_end(&sampler->hotplug, &sampler->counters);
 }
 
 void sampler_release(struct sampler *sampler)
@@ -99,6 +102,7 @@ void sampler_release(struct sampler *sampler)
 	drain_free(sampler->drain);
 	ring_set_release(&sampler->rings);
 	counter_set_release(&sampler->counters);
+	hotplug_watch_release(&sampler->hotplug);
 	scope_release(&sampler->scope);
 	supervisor_release(&sampler->supervisor);
 }

@@ -6,6 +6,7 @@
 
 #include "util/capture/bpf-events.h"
 #include "util/capture/drain.h"
+#include "util/capture/hotplug.h"
 #include "util/capture/sampling.h"
 #include "util/capture/supervisor.h"
 #include "util/data/features.h"
@@ -41,6 +42,7 @@ struct sampler {
 	struct event *switches;
 	struct scope scope;
 	struct counter_set counters;
+	struct hotplug_watch hotplug;
 	struct ring_set rings;
 	struct drain *drain;
 	bool kernel_has_names;

@@ -8,20 +8,30 @@
 #include <unistd.h>
 
 #include "util/base/file.h"
+#include "util/base/output.h"
 #include "util/capture/tasks.h"
 #include "util/event/syscall.h"
 
-static struct error *choose_cpus(struct scope *scope)
+struct error *list_online_cpus(struct id_set *cpus)
 {
-	const struct id_set *asked = &scope->target->cpus;
 	AUTO_FREE char *online = file_read_value("%s/devices/system/cpu/online", sysfs_root());
 
 	if (!online)
 		return error_errno(errno, "cannot list the CPUs in %s", sysfs_root());
-	TRY(id_set_parse(&scope->online_cpus, online));
+	return id_set_parse(cpus, online);
+}
+
+static struct error *choose_cpus(struct scope *scope)
+{
+	const struct id_set *asked = &scope->target->cpus;
+	AUTO(output_release) struct output online = { 0 };
+
+	TRY(list_online_cpus(&scope->online_cpus));
+	id_set_print(&online, &scope->online_cpus);
 	vector_for_each (cpu, asked->count ? asked : &scope->online_cpus) {
 		if (!id_set_contains(&scope->online_cpus, *cpu))
-			return error_new("CPU %d is not online; these are: %s", *cpu, online);
+			return error_new("CPU %d is not online; these are: %s", *cpu,
+					 output_text(&online));
 		id_set_add(&scope->cpus, *cpu);
 	}
 	return NULL;

@@ -20,6 +20,8 @@ struct scope {
 struct error *scope_init(struct scope *scope, const struct target *target, s32 workload) MUST_CHECK;
 void scope_release(struct scope *scope);
 
+struct error *list_online_cpus(struct id_set *cpus) MUST_CHECK;
+
 /* A cgroup's folder, by its name under the hierarchy that has perf events. */
 struct error *cgroup_open(const char *name, int *fd) MUST_CHECK;
 /* Where that hierarchy is mounted, which the caller frees; or NULL. */

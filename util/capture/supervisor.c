@@ -8,11 +8,12 @@
 
 #include "util/base/file.h"
 #include "util/base/message.h"
+#include "util/capture/orphans.h"
 
 /* Nothing tells us when another's thread ends, so we look this often. */
 #define TARGET_CHECK_INTERVAL (100 * NSEC_PER_MSEC)
-/* How long a workload that got the same Ctrl-C has to end in its own way. */
-#define INTERRUPT_GRACE (2 * NSEC_PER_SEC)
+/* How long a workload that was told to end, by us or by Ctrl-C, has to do so in its own way. */
+#define GRACE (2 * NSEC_PER_SEC)
 #define SHELL_SIGNAL_BASE 128
 
 static struct error *add_switch(struct schedule *schedule, const char *text)
@@ -239,14 +240,53 @@ bool supervisor_wait(struct supervisor *supervisor, u64 deadline, int fd)
 	return !supervisor->is_over;
 }
 
-/* Gives up at the deadline, or when the user insists. */
-static void await_workload(struct supervisor *supervisor, u64 deadline)
+/* Until a child ends. Returns false at the deadline, or when the user insists. */
+static bool await_child(struct supervisor *supervisor, u64 deadline)
 {
-	struct pollfd signals = { .fd = supervisor->signal_fd, .events = POLLIN };
+	poll_until(&(struct pollfd){ .fd = supervisor->signal_fd, .events = POLLIN }, 1, deadline);
+	return !take_signals(supervisor) && clock_now() < deadline;
+}
 
-	while (!take_signals(supervisor) && !workload_poll(&supervisor->workload) &&
-	       clock_now() < deadline)
-		poll_until(&signals, 1, deadline);
+/* Returns whether it has ended. */
+static bool await_workload(struct supervisor *supervisor, u64 deadline)
+{
+	while (!workload_poll(&supervisor->workload))
+		if (!await_child(supervisor, deadline))
+			return workload_poll(&supervisor->workload);
+	return true;
+}
+
+static void end_orphans(struct supervisor *supervisor, struct orphanage *orphanage)
+{
+	u64 deadline = clock_now() + GRACE;
+
+	while (orphanage_dismiss(orphanage) && await_child(supervisor, deadline))
+		continue;
+
+	size_t running = orphanage_dismiss(orphanage);
+
+	if (running)
+		message_warning("%zu processes that '%s' started still run after SIGTERM", running,
+				supervisor->workload.words[0]);
+}
+
+static void end_workload(struct supervisor *supervisor)
+{
+	AUTO(orphanage_close) struct orphanage orphanage = { 0 };
+	struct workload *workload = &supervisor->workload;
+	u64 deadline = clock_now() + GRACE;
+
+	supervisor->stopped_workload = true;
+	orphanage_open(&orphanage);
+	kill(workload->pid, SIGTERM);
+	kill(workload->pid, SIGCONT);
+	if (!await_workload(supervisor, deadline) && clock_now() >= deadline) {
+		message_note("waiting for '%s' to end after SIGTERM; interrupt perf to kill it",
+			     workload->words[0]);
+		await_workload(supervisor, NEVER);
+	}
+	workload_release(workload);
+	end_orphans(supervisor, &orphanage);
 }
 
 void supervisor_finish(struct supervisor *supervisor)
@@ -254,14 +294,20 @@ void supervisor_finish(struct supervisor *supervisor)
 	struct workload *workload = &supervisor->workload;
 
 	if (workload_is_running(workload) && supervisor->interrupted_from_terminal)
-		await_workload(supervisor, clock_now() + INTERRUPT_GRACE);
-	if (workload_is_running(workload) && workload->gate < 0) {
-		supervisor->stopped_workload = true;
-		kill(workload->pid, SIGTERM);
-		kill(workload->pid, SIGCONT);
-		await_workload(supervisor, NEVER);
-	}
+		await_workload(supervisor, clock_now() + GRACE);
+	if (workload_is_running(workload) && workload->gate < 0)
+		end_workload(supervisor);
 	workload_release(workload);
+}
+
+void supervisor_admit_signals(bool admit)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigprocmask(admit ? SIG_UNBLOCK : SIG_BLOCK, &signals, NULL);
 }
 
 int supervisor_exit_status(const struct supervisor *supervisor)

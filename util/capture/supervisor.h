@@ -75,8 +75,10 @@ bool supervisor_wait(struct supervisor *supervisor, u64 deadline, int fd);
 u64 supervisor_time_measured(const struct supervisor *supervisor);
 /* The same, up to a moment on clock_now(). */
 u64 supervisor_time_measured_by(const struct supervisor *supervisor, u64 moment);
-/* Ends a workload that still runs, and waits for it. */
+/* Ends a workload that still runs, with all that it started, and waits for it. */
 void supervisor_finish(struct supervisor *supervisor);
+/* Around a wait that may never end, before the start: lets SIGINT and SIGTERM end perf itself. */
+void supervisor_admit_signals(bool admit);
 /* As a shell would give it for the workload. Says so if that died of a signal. */
 int supervisor_exit_status(const struct supervisor *supervisor);
 /* After supervisor_finish(): forks and holds the workload again, for another measurement. */

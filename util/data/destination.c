@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
@@ -24,50 +25,101 @@ static bool is_written_in_place(const char *path)
 	       text_after(path, "/proc/") || (!stat(path, &status) && !S_ISREG(status.st_mode));
 }
 
+static char *choose_passing_name(const struct destination *destination)
+{
+	u32 random = getpid();
+
+	(void)!getrandom(&random, sizeof(random), GRND_NONBLOCK);
+	return xasprintf("%s.%08x", destination->place.name, random);
+}
+
+/* Where the file system allows, it has no name at all, so that not even a kill leaves it behind. */
+static struct error *create(struct destination *destination)
+{
+	TRY(path_locate(destination->path, &destination->place));
+	destination->is_pending = true;
+	/* It gets its name through /proc. */
+	if (!access("/proc/self/fd", X_OK))
+		destination->fd = openat(destination->place.folder, ".",
+					 O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	if (destination->fd >= 0)
+		return NULL;
+
+	AUTO_FREE char *name = choose_passing_name(destination);
+
+	destination->fd = openat(destination->place.folder, name,
+				 O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+	if (destination->fd < 0)
+		return error_new("%s", strerror(errno));
+	destination->passing_name = TAKE(name);
+	return NULL;
+}
+
 struct error *destination_open(struct destination *destination, const char *path)
 {
 	if (destination_is_stdout(path))
 		path = "-";
 	else if (!path)
 		path = "perf.data";
-	*destination = (struct destination){ .fd = -1, .is_pipe = true, .path = xstrdup(path) };
+	*destination = (struct destination){ .fd = -1, .path = xstrdup(path) };
+	destination->is_pipe = !strcmp(path, "-") || is_written_in_place(path);
 
-	if (!strcmp(path, "-")) {
-		if (isatty(STDOUT_FILENO))
-			return error_new("stdout is a terminal; send '-o -' to a pipe or a file");
-		destination->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (is_written_in_place(path)) {
-		destination->fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
-	} else {
-		AUTO_FREE char *passing = xasprintf("%s.XXXXXX", path);
+	if (strcmp(path, "-"))
+		return error_wrap(destination->is_pipe
+					  ? path_open(path, O_WRONLY | O_TRUNC | O_NOCTTY, 0,
+						      &destination->fd)
+					  : create(destination),
+				  "cannot create '%s'", path);
+	if (isatty(STDOUT_FILENO))
+		return error_new("stdout is a terminal; send '-o -' to a pipe or a file");
+	destination->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	return destination->fd < 0 ? error_errno(errno, "cannot use stdout") : NULL;
+}
 
-		destination->is_pipe = false;
-		destination->fd = mkostemp(passing, O_CLOEXEC);
-		if (destination->fd >= 0)
-			destination->passing_path = TAKE(passing);
-	}
-	return destination->fd < 0 ? error_errno(errno, "cannot create '%s'", path) : NULL;
+/* Unlike a rename, a link cannot take the place of another file. */
+static struct error *give_passing_name(struct destination *destination)
+{
+	if (destination->passing_name)
+		return NULL;
+
+	AUTO_FREE char *open_file = xasprintf("/proc/self/fd/%d", destination->fd);
+	AUTO_FREE char *name = choose_passing_name(destination);
+
+	if (linkat(AT_FDCWD, open_file, destination->place.folder, name, AT_SYMLINK_FOLLOW))
+		return error_errno(errno, "cannot create '%s'", destination->path);
+	destination->passing_name = TAKE(name);
+	return NULL;
 }
 
 struct error *destination_commit(struct destination *destination)
 {
-	AUTO_FREE char *old = xasprintf("%s.old", destination->path);
+	const struct path_end *place = &destination->place;
 	struct stat status;
 
-	if (!destination->passing_path)
+	if (!destination->is_pending)
 		return NULL;
-	if (!lstat(destination->path, &status) && status.st_size && rename(destination->path, old))
-		return error_errno(errno, "cannot keep the previous recording as '%s'", old);
+	TRY(give_passing_name(destination));
+
+	AUTO_FREE char *old = xasprintf("%s.old", place->name);
+
+	if (!path_end_stat(place, &status) && status.st_size &&
+	    renameat(place->folder, place->name, place->folder, old))
+		return error_errno(errno, "cannot keep the previous recording as '%s.old'",
+				   destination->path);
 	return destination_replace(destination);
 }
 
 struct error *destination_replace(struct destination *destination)
 {
-	if (!destination->passing_path)
+	const struct path_end *place = &destination->place;
+
+	if (!destination->is_pending)
 		return NULL;
-	if (rename(destination->passing_path, destination->path))
+	TRY(give_passing_name(destination));
+	if (renameat(place->folder, destination->passing_name, place->folder, place->name))
 		return error_errno(errno, "cannot create '%s'", destination->path);
-	free(TAKE(destination->passing_path));
+	free(TAKE(destination->passing_name));
+	destination->is_pending = false;
 	return NULL;
 }
 
@@ -83,9 +135,10 @@ struct error *destination_spare(const struct destination *destination, const cha
 
 void destination_release(struct destination *destination)
 {
-	if (destination->passing_path)
-		unlink(destination->passing_path);
+	if (destination->passing_name)
+		unlinkat(destination->place.folder, destination->passing_name, 0);
+	path_end_release(&destination->place);
 	close_at(&destination->fd);
-	free(TAKE(destination->passing_path));
+	free(TAKE(destination->passing_name));
 	free(TAKE(destination->path));
 }

@@ -1,10 +1,10 @@
 /*
- * Where a recording goes. A file is written under a passing name, and takes the place of the
- * previous recording only when told to, so a start that fails harms nothing.
+ * Where a recording goes. A file takes its name, and the place of the previous recording, only
+ * when told to, so a start that fails harms nothing.
  */
 #pragma once
 
-#include "util/base/error.h"
+#include "util/base/path.h"
 
 struct destination {
 	int fd;
@@ -12,8 +12,10 @@ struct destination {
 	bool is_pipe;
 	/* As it is named to the user. */
 	char *path;
-	/* NULL once it has its real name, or if it never needed another. */
-	char *passing_path;
+	/* It is a file that does not have its real name yet. Until then it has another, or none. */
+	bool is_pending;
+	char *passing_name;
+	struct path_end place;
 };
 
 /* "-" is stdout. NULL is stdout if that is a pipe, and else perf.data. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/base/file.h"
+#include "util/base/path.h"
 #include "util/data/attr.h"
 
 #define DEFAULT_PATH "perf.data"
@@ -84,21 +85,29 @@ static struct error *refuse_folder(const struct input *input)
 	return error_new("it is a folder, not a recording");
 }
 
+static struct error *open_descriptor(struct input *input, bool is_stdin, bool force)
+{
+	if (!is_stdin && !force)
+		return error_wrap(path_open(input->name, O_RDONLY, 0, &input->fd),
+				  "cannot open '%s'", input->name);
+	input->fd = is_stdin ? dup(STDIN_FILENO) : open(input->name, O_RDONLY | O_CLOEXEC);
+	return input->fd < 0 ? error_errno(errno, "cannot open '%s'", input->name) : NULL;
+}
+
 static struct error *open_path(struct input *input, const char *path, bool force)
 {
 	bool is_stdin = path ? !strcmp(path, "-") : stdin_is_pipe();
 	struct stat status;
 
 	input->name = xstrdup(is_stdin ? "stdin" : path ? path : DEFAULT_PATH);
-	input->fd = is_stdin ? dup(STDIN_FILENO) : open(input->name, O_RDONLY | O_CLOEXEC);
-	if (input->fd < 0 || fstat(input->fd, &status)) {
-		struct error *error = error_errno(errno, "cannot open '%s'", input->name);
 
-		return error->code == ENOENT && !path
-			       ? error_advise(error,
-					      "make one with 'perf record', or name one with -i")
-			       : error;
-	}
+	struct error *error = open_descriptor(input, is_stdin, force);
+
+	if (error && error->code == ENOENT && !path)
+		return error_advise(error, "make one with 'perf record', or name one with -i");
+	TRY(error);
+	if (fstat(input->fd, &status))
+		return error_errno(errno, "cannot read '%s'", input->name);
 	if (S_ISDIR(status.st_mode))
 		return error_wrap(refuse_folder(input), "%s", input->name);
 	if (isatty(input->fd))

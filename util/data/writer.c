@@ -306,7 +306,11 @@ struct error *writer_finish(struct writer *writer)
 	}
 	TRY(write_scratch(writer));
 	writer->header.features[0] = features->present;
-	return rewrite_header(writer);
+	TRY(rewrite_header(writer));
+	/* A network file system tells of a full disk only when a descriptor is closed. */
+	if (close(dup(writer->destination->fd)) && errno != EBADF)
+		return write_failure(writer, errno);
+	return NULL;
 }
 
 u64 writer_size(const struct writer *writer)

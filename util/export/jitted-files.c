@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "util/base/file.h"
+#include "util/base/path.h"
 #include "util/data/encode.h"
 #include "util/symbol/jit-elf.h"
+#include "util/symbol/store.h"
 
 static void free_space(struct address_space *space)
 {
@@ -40,16 +42,47 @@ static struct address_space *announced_to(struct jitted_files *files, s32 pid)
 }
 
 /* The folder is the profiled program's, so whatever has that name is not opened. */
-static struct error *write_file(const char *path, const struct jit_dump *dump,
-				const struct jit_function *function)
+static struct error *write_beside(const struct path_end *dump, const char *path,
+				  struct object *object, const struct jit_function *function)
 {
-	unlink(path);
+	unlinkat(dump->folder, basename(path), 0);
 
-	AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	AUTO_CLOSE int fd =
+		openat(dump->folder, basename(path), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 
 	if (fd < 0)
 		return error_errno(errno, "cannot create '%s'", path);
-	return error_wrap(jit_elf_write(fd, dump, function), "cannot write '%s'", path);
+	return error_wrap(jit_elf_write(fd, object_jit_dump(object), function), "cannot write '%s'",
+			  path);
+}
+
+static struct error *write_to_store(const char *path, struct object *object,
+				    const struct jit_function *function)
+{
+	struct build_id id = jit_function_build_id(function);
+	const char *store = jit_object_store(object);
+	AUTO_CLOSE int fd = descriptor_over(NULL, 0);
+
+	if (!store)
+		return error_new("there is no place for '%s'; set HOME, or use --buildid-dir",
+				 path);
+	TRY(error_wrap(jit_elf_write(fd, object_jit_dump(object), function), "cannot write '%s'",
+		       path));
+	return store_put(store, path, &id, "elf", fd);
+}
+
+/* A recorded path, say a container's, may name any folder here. Only the dump's own is written in.
+ */
+static struct error *write_file(const char *path, struct object *object,
+				const struct jit_function *function)
+{
+	AUTO(path_end_release) struct path_end dump = { 0 };
+	struct stat status;
+
+	if (succeeded(path_locate(object->path, &dump)) && !path_end_stat(&dump, &status) &&
+	    S_ISREG(status.st_mode))
+		return write_beside(&dump, path, object, function);
+	return write_to_store(path, object, function);
 }
 
 static struct error *provide_file(struct jitted_files *files, struct object *object,
@@ -67,7 +100,7 @@ static struct error *provide_file(struct jitted_files *files, struct object *obj
 		return NULL;
 	*made = (struct build_id_record){ -1, PERF_RECORD_MISC_USER,
 					  jit_function_build_id(function), *kept };
-	return write_file(path, object_jit_dump(object), function);
+	return write_file(path, object, function);
 }
 
 /* Upstream reads unwinding data through the mapping. */

@@ -1,17 +1,21 @@
 #include "util/symbol/jit-map.h"
 
+#include <errno.h>
+
 #include "util/base/file.h"
+#include "util/base/path.h"
 #include "util/symbol/hex-field.h"
 
 struct error *jit_map_read(const char *path, bool force, struct symbol_table *table, char **text)
 {
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
+	struct error *error = path_open_owned(path, force, &fd, &status);
 
-	TRY(error_advise(file_open_regular(path, &fd, &status),
-			 "have the runtime write it, as node does with --perf-basic-prof"));
-	if (!force)
-		TRY(error_advise(file_check_owner(path, &status), "use -f to read it anyway"));
+	if (error && error->code == ENOENT)
+		return error_advise(
+			error, "have the runtime write it, as node does with --perf-basic-prof");
+	TRY(error);
 	TRY(fd_read_all(fd, path, text, NULL));
 
 	/* Lines that end in CR alone. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "util/base/message.h"
+#include "util/base/path.h"
 #include "util/symbol/held-files.h"
 #include "util/symbol/jit-lines.h"
 #include "util/symbol/object-set.h"
@@ -42,10 +43,10 @@ static struct error *open_dump(struct object_state *state, s32 pid)
 	AUTO_FREE char *path = rescued ? xstrdup(rescued) : choose_path(state, pid);
 	AUTO_CLOSE int fd = -1;
 	struct stat status;
+	struct error *error = path_open_owned(path, state->set->force || rescued, &fd, &status);
 
-	TRY(error_advise(file_open_regular(path, &fd, &status), "give a copy with --symfs"));
-	if (!state->set->force && !rescued)
-		TRY(error_advise(file_check_owner(path, &status), "use -f to read it anyway"));
+	if (error)
+		return error->code ? error_advise(error, "give a copy with --symfs") : error;
 	state->jit_dump->file = fdopen(fd, "r");
 	if (!state->jit_dump->file)
 		return error_errno(errno, "cannot read '%s'", path);
@@ -71,6 +72,11 @@ struct object *object_set_jit_dump(struct object_set *set, const struct file_ide
 	if (error)
 		object_warn_nameless(state, TAKE(error));
 	return &state->object;
+}
+
+const char *jit_object_store(struct object *object)
+{
+	return state_of(object)->set->places.store;
 }
 
 struct jit_dump *object_jit_dump(struct object *object)

@@ -12,6 +12,8 @@ struct object *object_set_jit_dump(struct object_set *set, const struct file_ide
 				   s32 pid);
 /* NULL for any other object. The set owns it. */
 struct jit_dump *object_jit_dump(struct object *object);
+/* The build-id store that its set reads, or NULL. */
+const char *jit_object_store(struct object *object);
 /* For when its process has ended. Warns of damage. */
 void jit_object_finish(struct object *object);
 

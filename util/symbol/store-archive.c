@@ -3,15 +3,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
 #include "util/base/output.h"
+#include "util/data/destination.h"
 #include "util/symbol/elf-file.h"
+#include "util/symbol/store.h"
 
 #define INNER_ARCHIVE "perf.symbols.tar.bz2"
+#define OPEN_FOLDERS 16
 
 /* tar's stdin is `in`, from its start, and its stdout is `out`. */
 #define TAR(in, out, ...) run_tar(in, out, (const char *[]){ "tar", __VA_ARGS__, NULL })
@@ -37,23 +41,40 @@ static struct error *run_tar(int in, int out, const char **words)
 	return NULL;
 }
 
+static struct error *scratch_create(char **scratch)
+{
+	const char *parent = getenv("TMPDIR") ?: "/tmp";
+	AUTO_FREE char *path = xasprintf("%s/perf-archive-XXXXXX", parent);
+
+	if (!mkdtemp(path))
+		return error_errno(errno, "cannot make a folder in %s", parent);
+	*scratch = TAKE(path);
+	return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+	remove(path);
+	return 0;
+}
+
+static void scratch_release(char **scratch)
+{
+	if (*scratch)
+		nftw(*scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	free(TAKE(*scratch));
+}
+
 /* Packs the files that `names` lists, each ending in a NUL, as seen from `folder`. */
 static struct error *pack(const char *archive, const char *folder, const struct output *names)
 {
-	AUTO_FREE char *temporary = xasprintf("%s.XXXXXX", archive);
+	AUTO(destination_release) struct destination destination = { .fd = -1 };
 	AUTO_CLOSE int list = descriptor_over(names->bytes, names->size);
-	AUTO_CLOSE int out = mkostemp(temporary, O_CLOEXEC);
 
-	if (out < 0)
-		return error_errno(errno, "cannot write '%s'", archive);
-
-	struct error *error = TAR(list, out, "-cjf", "-", "-C", folder, "--null", "-T", "-");
-
-	if (!error && rename(temporary, archive))
-		error = error_errno(errno, "cannot replace it");
-	if (error)
-		unlink(temporary);
-	return error_wrap(error, "cannot write '%s'", archive);
+	TRY(destination_open(&destination, archive));
+	TRY(error_wrap(TAR(list, destination.fd, "-cjf", "-", "-C", folder, "--null", "-T", "-"),
+		       "cannot write '%s'", archive));
+	return destination_replace(&destination);
 }
 
 struct error *archive_pack(const char *archive, const char *store,
@@ -92,18 +113,14 @@ static struct error *pack_both(const char *archive, const char *folder, const ch
 struct error *archive_pack_all(const char *archive, const char *store,
 			       const struct string_list *members, const char *recording)
 {
-	AUTO_FREE char *folder = xasprintf("%s.XXXXXX", archive);
+	AUTO(scratch_release) char *scratch = NULL;
 
-	if (!mkdtemp(folder))
-		return error_errno(errno, "cannot write '%s'", archive);
+	TRY(scratch_create(&scratch));
 
-	AUTO_FREE char *inner = xasprintf("%s/" INNER_ARCHIVE, folder);
-	struct error *error =
-		archive_pack(inner, store, members) ?: pack_both(archive, folder, recording);
+	AUTO_FREE char *inner = xasprintf("%s/" INNER_ARCHIVE, scratch);
 
-	unlink(inner);
-	rmdir(folder);
-	return error;
+	TRY(archive_pack(inner, store, members));
+	return pack_both(archive, scratch, recording);
 }
 
 static struct error *list_members(int archive, struct string_list *members)
@@ -118,29 +135,23 @@ static struct error *list_members(int archive, struct string_list *members)
 	return NULL;
 }
 
-/* The store may be the home folder's, so only an archive that looks like a store goes there. */
-static struct error *unpack_symbols(int archive, const struct string_list *members,
-				    const char *store)
+/* tar follows the links that it finds in a folder, so it gets an empty one, and never the store. */
+static struct error *unpack_symbols(int archive, const char *store)
 {
-	bool has_links = false;
+	AUTO(scratch_release) char *scratch = NULL;
 
-	vector_for_each (member, members)
-		has_links |= !!strstr(*member, ".build-id/");
-	if (!has_links)
-		return error_new("it was not made by 'perf archive'");
-	TRY(directory_create(store, 0755));
-	return TAR(archive, STDOUT_FILENO, "-xjf", "-", "--no-same-owner", "--no-same-permissions",
-		   "-C", store);
+	TRY(scratch_create(&scratch));
+	TRY(TAR(archive, STDOUT_FILENO, "-xjf", "-", "--no-same-owner", "--no-same-permissions",
+		"-C", scratch));
+	return store_import(store, scratch);
 }
 
 static struct error *unpack_both(int archive, const char *recording, const char *store)
 {
-	AUTO(string_list_release) struct string_list members = { 0 };
 	AUTO_CLOSE int inner = descriptor_over(NULL, 0);
 
 	TRY(TAR(archive, inner, "-xjOf", "-", INNER_ARCHIVE));
-	TRY(list_members(inner, &members));
-	TRY(unpack_symbols(inner, &members, store));
+	TRY(unpack_symbols(inner, store));
 
 	AUTO_CLOSE int out = open(recording, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
@@ -156,7 +167,7 @@ static struct error *unpack(int archive, const char *store, char **recording)
 
 	TRY(list_members(archive, &members));
 	if (members.count != 2 || !string_list_contains(&members, INNER_ARCHIVE))
-		return unpack_symbols(archive, &members, store);
+		return unpack_symbols(archive, store);
 
 	const char *name = members.items[!strcmp(members.items[0], INNER_ARCHIVE)];
 

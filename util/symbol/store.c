@@ -9,6 +9,7 @@
 
 #include "util/base/file.h"
 #include "util/base/output.h"
+#include "util/base/path.h"
 #include "util/symbol/identify.h"
 #include "util/symbol/kallsyms.h"
 
@@ -80,7 +81,7 @@ static struct error *open_folder(const char *root, const char *folder, bool crea
 
 	if (create)
 		TRY(directory_create(root, 0755));
-	*fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	TRY(error_wrap(path_open(root, O_PATH | O_DIRECTORY, 0, fd), "cannot use '%s'", root));
 	for (const char *part; *fd >= 0 && (part = strsep(&rest, "/"));) {
 		AUTO_CLOSE int parent = *fd;
 
@@ -267,6 +268,42 @@ void store_entries_release(struct store_entries *entries)
 	vector_for_each (entry, entries)
 		free(entry->path);
 	vector_release(entries);
+}
+
+static struct error *import_build(const char *root, const char *from,
+				  const struct store_entry *entry)
+{
+	AUTO(string_list_release) struct string_list kinds = { 0 };
+	AUTO_FREE char *folder = folder_of(entry->path, &entry->id);
+	AUTO_CLOSE int opened = -1;
+	struct stat status;
+
+	TRY(open_folder(from, folder, false, &opened));
+	TRY(list_folder(from, folder, &kinds));
+	vector_for_each (kind, &kinds) {
+		if (fstatat(opened, *kind, &status, AT_SYMLINK_NOFOLLOW) ||
+		    !S_ISREG(status.st_mode))
+			continue;
+
+		AUTO_CLOSE int fd = openat(opened, *kind, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+
+		if (fd < 0)
+			return error_errno(errno, "cannot read '%s/%s'", folder, *kind);
+		TRY(store_put(root, entry->path, &entry->id, *kind, fd));
+	}
+	return NULL;
+}
+
+struct error *store_import(const char *root, const char *from)
+{
+	AUTO(store_entries_release) struct store_entries entries = { 0 };
+
+	TRY(store_list(from, &entries));
+	if (!entries.count)
+		return error_new("it was not made by 'perf archive'");
+	vector_for_each (entry, &entries)
+		TRY(import_build(root, from, entry));
+	return NULL;
 }
 
 /* Removes the files in a folder, and then it and each parent that is left empty. */

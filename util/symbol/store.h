@@ -43,6 +43,8 @@ struct error *store_keep_kallsyms(const char *root, const struct build_id *id) M
 char *store_find(const char *root, const struct build_id *id);
 struct error *store_list(const char *root, struct store_entries *entries) MUST_CHECK;
 void store_entries_release(struct store_entries *entries);
+/* Copies the regular files of every build in `from`, an unpacked archive, and nothing else. */
+struct error *store_import(const char *root, const char *from) MUST_CHECK;
 struct error *store_remove(const char *root, const struct build_id *id) MUST_CHECK;
 /* Adds the link and the folder of a build that is kept, relative to `root`. */
 void store_add_members(const char *root, const struct build_id *id, struct string_list *members);
