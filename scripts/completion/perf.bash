@@ -6,6 +6,9 @@ _perf_candidates() {
 	local perf=$1 command=${2-} previous=${*: -2:1} current=${*: -1} words
 	if (($# == 2)); then
 		if [[ $current == -* ]]; then "$perf" --list-opts; else "$perf" --list-cmds; fi
+	elif [[ " ${*:1:$#-1} " == *' -- '* ]]; then
+		# The rest is the measured command's.
+		return
 	elif [[ $command == help ]]; then
 		"$perf" --list-cmds
 	elif [[ $previous == -e || $previous == --event ]] && [[ $command != trace ]]; then

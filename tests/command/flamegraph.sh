@@ -108,6 +108,24 @@ test_hostile_names_stay_text_in_the_picture() {
 	assert_matches tips '^<img src=x> \('
 }
 
+test_only_rare_names_are_cut_to_keep_the_page_small() {
+	need_perf_events
+	local tail
+	tail=$(printf %04000d 0)
+	{
+		echo 'char pages[2000][4096], (*next)[4096] = pages;'
+		for name in rare{1..1200} common; do echo "void $name${tail}end(void) { **next++ = 1; }"; done
+		echo "int main(void) { for (int i = 0; i < 300; i++) common${tail}end();"
+		for name in rare{1..1200}; do echo "$name${tail}end();"; done
+		echo '}'
+	} >wordy.c
+	cc -o wordy wordy.c
+	perf record -q -e page-faults:u -c 1 ./wordy
+	perf flamegraph -q
+	assert_between "$(stat -c %s flamegraph.html)" 1000000 2200000
+	grep -qF "\"common${tail}end\"" flamegraph.html
+}
+
 test_nothing_is_replaced_when_there_is_nothing_to_draw() {
 	record_known
 	echo kept >out.svg

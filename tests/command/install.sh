@@ -94,6 +94,7 @@ test_bash_completes_commands_flags_and_events() {
 	assert_equal "$(completions_of 'c2c rep')" report
 	assert_equal "$(completions_of 'c2c report --double')" --double-cl
 	assert_equal "$(completions_of 'stat -e cycles,minor')" cycles,minor-faults
+	assert_equal "$(completions_of 'stat -- ls --c')" ''
 }
 
 test_zsh_completes_commands_flags_and_events() {

@@ -115,8 +115,10 @@ static void print_tree(struct output *out, const struct flame_profile *profile)
 	open_list(out, "functions");
 	for (u32 id = 0; id < intern_count(&profile->functions); id++) {
 		struct flame_function function = flame_function_at(profile, id);
+		AUTO_FREE char *name = flame_fitted_name(profile, id);
 
-		print_name(out, profile, function.name);
+		print_text(out, name);
+		output_char(out, ',');
 		print_name(out, profile, function.object);
 		output_printf(out, "\"%s\",", flame_kind_name(function.kind));
 	}
@@ -146,6 +148,7 @@ static void print_profile(struct output *out, const struct flame_profile *profil
 		if (event->samples.count)
 			print_event(out, profile, event);
 	close_list(out);
+	output_printf(out, "\"longestRareName\":%zu,", profile->longest_rare_name);
 	output_printf(out, "\"hasBaseline\":%s,\"prunedBelow\":%g,\"leastShare\":%g}",
 		      truth(profile->has_baseline), profile->pruned_below, profile->least_share);
 }

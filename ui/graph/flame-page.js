@@ -284,6 +284,7 @@ function notes() {
 	return [
 		profile.prunedBelow && `Calls below ${+(100 * profile.prunedBelow).toPrecision(2)}% are pruned to ` +
 			"[rare calls]. Self figures lose nothing; callers, callees, matches and a selection's totals may be low.",
+		profile.longestRareName && `Names of rare functions are cut to ${profile.longestRareName} characters.`,
 		profile.leastShare && `Calls below ${+(100 * profile.leastShare).toPrecision(4)}% are not drawn.`,
 		isPart && state.events.some(event => event.isThinned) &&
 			"A selection is estimated from an even choice of the samples.",

@@ -6,6 +6,10 @@
 #define MOST_CALLS 200000
 #define MOST_SAMPLES 150000
 #define FIRST_THRESHOLD 1e-5
+#define MOST_NAME_BYTES 2000000
+#define SHORTEST_CUT_NAME 32
+/* A function with this share of an event, callees included, keeps its whole name. */
+#define COMMON_SHARE 1e-3
 
 typedef VECTOR(double) share_vector;
 
@@ -129,6 +133,52 @@ static void prune(struct flame_profile *profile, u32 limit)
 	profile->pruned_below = threshold;
 }
 
+static size_t count_name_bytes(const struct flame_profile *profile, size_t longest)
+{
+	size_t bytes = 0;
+
+	for (u32 id = 0; id < intern_count(&profile->functions); id++)
+		bytes += strnlen(flame_string(profile, flame_function_at(profile, id).name),
+				 longest);
+	return bytes;
+}
+
+static void find_common_functions(struct flame_profile *profile, const struct flame_event *event)
+{
+	u64 whole = 0;
+
+	vector_for_each (sample, &event->samples)
+		whole += sample->period;
+	for (size_t id = 0; id < event->function_totals.count; id++)
+		profile->is_common.items[id] |=
+			event->function_totals.items[id].period > COMMON_SHARE * whole;
+}
+
+/* Templates can give tens of thousands of functions names of hundreds of bytes. */
+static void fit_names(struct flame_profile *profile)
+{
+	size_t longest = SHORTEST_CUT_NAME;
+
+	if (count_name_bytes(profile, MOST_NAME_BYTES + 1) <= MOST_NAME_BYTES)
+		return;
+	while (count_name_bytes(profile, 2 * longest) <= MOST_NAME_BYTES)
+		longest *= 2;
+	profile->longest_rare_name = longest;
+	(void)vector_extend(&profile->is_common, intern_count(&profile->functions));
+	vector_for_each (event, &profile->events)
+		find_common_functions(profile, event);
+}
+
+char *flame_fitted_name(const struct flame_profile *profile, u32 function)
+{
+	const char *name = flame_string(profile, flame_function_at(profile, function).name);
+	size_t longest = profile->longest_rare_name;
+
+	return longest && !profile->is_common.items[function] && strlen(name) > longest
+		       ? xasprintf("%.*s...", (int)longest, name)
+		       : xstrdup(name);
+}
+
 void flame_condense(struct flame_profile *profile)
 {
 	u32 limit = MOST_CALLS / profile->events.count / (profile->has_baseline ? 2 : 1);
@@ -141,6 +191,7 @@ void flame_condense(struct flame_profile *profile)
 	}
 	if (intern_count(&profile->calls) > limit)
 		prune(profile, limit);
+	fit_names(profile);
 }
 
 flame_samples flame_thin(const struct flame_profile *profile, const struct flame_event *event)

@@ -14,3 +14,5 @@ void flame_condense(struct flame_profile *profile);
  * those left out before it too. The caller frees the vector.
  */
 flame_samples flame_thin(const struct flame_profile *profile, const struct flame_event *event);
+/* A function's name, cut short if it is rare and there is no room. The caller frees it. */
+char *flame_fitted_name(const struct flame_profile *profile, u32 function);

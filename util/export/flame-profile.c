@@ -315,6 +315,7 @@ void flame_profile_release(struct flame_profile *profile)
 		vector_release(&event->old_function_totals);
 	}
 	vector_release(&profile->events);
+	vector_release(&profile->is_common);
 	string_pool_release(&profile->strings);
 	intern_table_release(&profile->functions);
 	intern_table_release(&profile->calls);

@@ -90,6 +90,10 @@ struct flame_profile {
 	VECTOR(struct flame_event) events;
 	/* Calls with a smaller share than this are pruned; 0 if none is. */
 	double pruned_below;
+	/* The most bytes of a rare function's name to show; 0 if all names fit. */
+	size_t longest_rare_name;
+	/* By function, where names do not fit. */
+	VECTOR(bool) is_common;
 };
 
 /* After an error in the recording, the profile has all that could be read. */
