@@ -99,6 +99,8 @@ static struct error *parse_options(struct invocation *call, struct settings *set
 			    "add a column with the number of samples"),
 		OPTION_FLAG(0, "show-total-period", &columns->show_period,
 			    "add a column with the sum of periods"),
+		OPTION_FLAG(0, "hierarchy", &report->hierarchy,
+			    "show each sort key as a level of a tree"),
 		OPTION_U32('E', "entries", &report->most_rows, "n", "show only this many rows",
 			   .given = &settings->rows_given),
 
@@ -171,10 +173,11 @@ static struct error *choose_settings(struct invocation *call, struct settings *s
 	settings->tui |= prefers_browser && !settings->stdio && terminal_is_usable();
 	if (settings->tui)
 		top->report.spare_traits = BROWSER_TRAITS;
-	if (!settings->rows_given && !terminal_is_usable())
+	if (!settings->rows_given && !top->report.hierarchy && !terminal_is_usable())
 		top->report.most_rows = DEFAULT_ROWS;
 	top->report.labels.verbose = verbosity > 0;
 	settings->table.no_headings = true;
+	settings->table.hierarchy = top->report.hierarchy;
 	settings->table.call_graph = top->report.call_graph;
 	return NULL;
 }

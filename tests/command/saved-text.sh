@@ -89,6 +89,16 @@ test_a_list_of_events() {
 	WIDE_FORMS=UTF-16 assert_form_is_irrelevant list '^page-faults:u minor-faults:u$' counted_events
 }
 
+test_a_jit_map() {
+	mkdir tmp
+	printf '12\n22\n' | "$BUILD/tests/tools/sample-code" //anon
+	printf '10000010 10 void A.one(int)\n10000020 10 JS:*two a.js:1\n' >tmp/perf-7.map
+	assert_form_is_irrelevant tmp/perf-7.map ' JS:.two a.js:1$' perf script -F ip,sym --symfs .
+	# Two writers, one of which emptied the file, leave a hole.
+	sed -i '2s/^/\x00\x00/' tmp/perf-7.map
+	assert_equal "$(perf script -F ip,sym --symfs .)" "$(<expected)"
+}
+
 make_tables() {
 	mkdir -p tables/one tracing/events
 	export SYSFS_PATH=sys TRACEFS_PATH=tracing PERF_CPUID=Acme-1-2 PERF_PMU_EVENTS=tables

@@ -50,6 +50,13 @@ test_every_sample_is_shown_once_and_it_ends_with_its_target() {
 	assert_matches stderr 'have ended'
 }
 
+test_a_hierarchy_sums_its_levels() {
+	watch_once --hierarchy
+	assert_equal "$(sum_of ' fault_in_step')" 1000
+	assert_equal "$(sum_of ' cued-faulter *$')" 1000
+	assert_refused 'cannot be limited' top --hierarchy -E 5 -p $$
+}
+
 test_a_thread_is_watched_alone() {
 	start_faulter
 	start_top "${FAULTS[@]}" -z -t "$second" -s pid,symbol

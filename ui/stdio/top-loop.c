@@ -48,8 +48,16 @@ static struct error *set_delay(struct display *display, const char *text)
 
 static struct error *set_entries(struct display *display, const char *text)
 {
-	TRY(option_parse_u32(&display->top->options->report.most_rows, text));
-	return report_rearrange(&display->top->report);
+	u32 *most_rows = &display->top->options->report.most_rows, former = *most_rows;
+
+	TRY(option_parse_u32(most_rows, text));
+
+	struct error *refusal = report_rearrange(&display->top->report);
+
+	if (!refusal)
+		return NULL;
+	*most_rows = former;
+	return error_first(refusal, report_rearrange(&display->top->report));
 }
 
 static void next_event(struct display *display)

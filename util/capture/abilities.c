@@ -115,30 +115,12 @@ static struct error *try_breakpoint(const struct trial *trial, struct output *re
 	return try_events(&(struct trial){ .subject = event }, remark);
 }
 
-/* CAP_SYSLOG sees addresses below a kptr_restrict of 2; others need 0, and a paranoia below 2. */
 static struct error *try_kallsyms(const struct trial *trial, struct output *remark)
 {
-	s64 restriction = 0;
 	u64 address;
 
 	running_kernel_start(&address);
-	if (address)
-		return NULL;
-	file_read_number(&restriction, "/proc/sys/kernel/kptr_restrict");
-
-	bool is_privileged = has_capability(CAP_SYSLOG);
-	bool is_paranoid = !is_privileged && paranoid_level() > 1;
-
-	if (restriction <= is_privileged && !is_paranoid)
-		return error_new(
-			"/proc/kallsyms is missing or masked; name the kernel's image with "
-			"--vmlinux");
-	return error_new("/proc/kallsyms hides its addresses; run 'sudo sysctl%s%s'%s",
-			 is_privileged ? " kernel.kptr_restrict=1"
-			 : restriction ? " kernel.kptr_restrict=0"
-				       : "",
-			 is_paranoid ? " kernel.perf_event_paranoid=1" : "",
-			 restriction < 2 ? ", or run perf with CAP_SYSLOG" : "");
+	return address ? NULL : explain_hidden_kernel();
 }
 
 static struct error *try_kcore(const struct trial *trial, struct output *remark)

@@ -13,6 +13,9 @@
 #include "util/data/writer.h"
 #include "util/symbol/store.h"
 
+/* The kernel splits CPU time by its ticks, so a shorter time says little. */
+#define LEAST_TELLING_SECONDS 0.05
+
 struct recorder {
 	struct recorder_options *options;
 	struct recorder_outcome *outcome;
@@ -269,6 +272,34 @@ static void run_hooks(const struct recorder *recorder, enum hook_point point, co
 	hooks_run(&recorder->options->hooks, point, output, named->count ? named : &workload);
 }
 
+static bool samples_time(const struct event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_HARDWARE)
+		return (u32)attr->config == PERF_COUNT_HW_CPU_CYCLES;
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static double seconds_of(struct timeval time)
+{
+	return time.tv_sec + time.tv_usec / 1e6;
+}
+
+static double find_unseen_percent(const struct sampler *sampler)
+{
+	const struct rusage *usage = &sampler->supervisor.workload.usage;
+	double user = seconds_of(usage->ru_utime), system = seconds_of(usage->ru_stime);
+
+	if (!target_is_workload(&sampler->options->target) || sampler->options->infers_accesses ||
+	    system < LEAST_TELLING_SECONDS)
+		return 0;
+	vector_for_each (event, &sampler->options->events)
+		if (samples_time(&(*event)->attr) && (*event)->attr.exclude_kernel &&
+		    !(*event)->asked.privilege)
+			return 100 * system / (user + system);
+	return 0;
+}
+
 static struct error *measure(struct recorder *recorder)
 {
 	const struct recorder_options *options = recorder->options;
@@ -291,6 +322,7 @@ static struct error *measure(struct recorder *recorder)
 	outcome->size = writer_size(recorder->writer);
 	outcome->original_size = writer_original_size(recorder->writer);
 	outcome->compressed_size = writer_compressed_size(recorder->writer);
+	outcome->unseen_percent = find_unseen_percent(&recorder->sampler);
 	outcome->exit_status = supervisor_exit_status(&recorder->sampler.supervisor);
 	outcome->interruption = recorder->sampler.supervisor.interruption;
 	return error;

@@ -1,6 +1,9 @@
 #include "util/capture/running-kernel.h"
 
+#include <linux/capability.h>
+
 #include "util/base/file.h"
+#include "util/capture/refusal.h"
 #include "util/symbol/identify.h"
 
 /* Whichever of `names`, which end with NULL, comes first in kallsyms; or NULL. */
@@ -29,6 +32,28 @@ const char *running_kernel_start(u64 *address)
 	const char *name = find_symbol((const char *[]){ "_text", "_stext", NULL }, address);
 
 	return name ? name : "_text";
+}
+
+/* CAP_SYSLOG sees addresses below a kptr_restrict of 2; others need 0, and a paranoia below 2. */
+struct error *explain_hidden_kernel(void)
+{
+	s64 restriction = 0;
+
+	file_read_number(&restriction, "/proc/sys/kernel/kptr_restrict");
+
+	bool is_privileged = has_capability(CAP_SYSLOG);
+	bool is_paranoid = !is_privileged && paranoid_level() > 1;
+
+	if (restriction <= is_privileged && !is_paranoid)
+		return error_new(
+			"/proc/kallsyms is missing or masked; name the kernel's image with "
+			"--vmlinux");
+	return error_new("/proc/kallsyms hides its addresses; run 'sudo sysctl%s%s'%s",
+			 is_privileged ? " kernel.kptr_restrict=1"
+			 : restriction ? " kernel.kptr_restrict=0"
+				       : "",
+			 is_paranoid ? " kernel.perf_event_paranoid=1" : "",
+			 restriction < 2 ? ", or run perf with CAP_SYSLOG" : "");
 }
 
 void kernel_parts_add_kernel(struct kernel_parts *parts)

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "util/base/build-id.h"
+#include "util/base/error.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
 
 /* The symbol that opens the kernel's code, which is among the first in kallsyms. */
 const char *running_kernel_start(u64 *address);
+
+/* Why that has no address, and the smallest change that would show it. */
+struct error *explain_hidden_kernel(void) MUST_CHECK;
 
 struct kernel_part {
 	/* KERNEL_PATH or "[module]". */

@@ -4,6 +4,7 @@
 #include "util/capture/attach.h"
 #include "util/capture/inference.h"
 #include "util/capture/off-cpu.h"
+#include "util/capture/running-kernel.h"
 #include "util/capture/stack-plan.h"
 #include "util/capture/synthesis.h"
 #include "util/event/parse.h"
@@ -73,9 +74,8 @@ void sampler_survey(struct sampler *sampler, struct output *out, struct features
 {
 	sampler->kernel_has_names = synthesize_kernel(out, sampler->tracker, features);
 	if (!sampler->kernel_has_names && samples_kernel(&sampler->options->events))
-		message_warning(
-			"the kernel hides its addresses from you, so its samples will have no "
-			"names; run as root, or 'sudo sysctl kernel.kptr_restrict=0'");
+		message_error_as_warning(error_wrap(explain_hidden_kernel(),
+						    "the kernel's samples will have no names"));
 	/* Listening starts before the look at /proc, so that nothing falls between the two. */
 	if (!target_is_workload(&sampler->options->target))
 		open_event_switch(&sampler->counters.events.items[sampler->tracker->index], true);

@@ -75,6 +75,9 @@ static struct error *check_recording(const struct report *report, const struct e
 	if (options->hierarchy && (columns_have_children(&report->columns) ||
 				   (options->children_given && options->columns.children)))
 		return error_usage("--hierarchy adds rows up, so it cannot show children");
+	if (options->hierarchy && options->most_rows)
+		return error_usage("a hierarchy adds up all rows, so their number cannot be "
+				   "limited; use --percent-limit");
 	if (options->exclude_other && !columns_have(&report->columns, "parent"))
 		return error_usage("--exclude-other needs --parent, or the sort key 'parent'");
 	return NULL;

@@ -88,3 +88,15 @@ test_kptr_restrict_is_named_and_no_kernel_name_is_guessed() {
 	assert_matches stdout '\[k\] 0x'
 	assert_lacks stdout '\[k\] [^0]'
 }
+
+test_level_2_says_how_much_time_the_kernel_hid() {
+	record_kernel_work_as_user 2>messages
+	assert_matches messages '[0-9]+% of the CPU time was in the kernel.*paranoid=1'
+	as_user perf record -e cpu-clock:u dd if=/dev/zero of=/dev/null bs=4M count=30 2>messages
+	assert_lacks messages 'in the kernel'
+}
+
+test_cap_perfmon_alone_is_told_what_names_the_kernel() {
+	as_user --inh-caps +perfmon --ambient-caps +perfmon perf record -e cpu-clock true 2>messages
+	assert_matches messages "no names.*'sudo sysctl kernel.perf_event_paranoid=1'.*CAP_SYSLOG"
+}
