@@ -9,6 +9,8 @@
 #include "util/base/path.h"
 
 #define READ_CHUNK 4096
+/* A file with holes can claim any size, and cost its owner nothing. */
+#define LARGEST_READ (4LL << 30)
 
 void close_at(int *fd)
 {
@@ -75,8 +77,12 @@ struct error *file_check_owner(const char *path, const struct stat *status)
 struct error *fd_read_all(int fd, const char *name, char **contents, size_t *size)
 {
 	AUTO_VECTOR VECTOR(char) text = { 0 };
+	struct stat status;
 	ssize_t got;
 
+	if (!fstat(fd, &status) && status.st_size > LARGEST_READ)
+		return error_new("'%s' is larger than the limit of %lld GB", name,
+				 LARGEST_READ >> 30);
 	do {
 		vector_reserve(&text, READ_CHUNK);
 		got = TEMP_FAILURE_RETRY(

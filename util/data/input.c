@@ -10,7 +10,6 @@
 #include "util/data/attr.h"
 
 #define DEFAULT_PATH "perf.data"
-#define MOST_EVENTS (1 << 20)
 #define SPOOL_CHUNK (64 << 10)
 
 /* A part of the file, in memory. */
@@ -49,6 +48,9 @@ static struct error *load_part(struct input *input, struct file_section section,
 			"the file is cut short or damaged: it ends at offset %#llx, but %s "
 			"should be the %llu bytes at %#llx",
 			(u64)end, what, section.size, section.offset);
+	if (section.size > LARGEST_PART)
+		return error_new("the %llu bytes of %s at offset %#llx pass the limit of %d MB",
+				 section.size, what, section.offset, LARGEST_PART >> 20);
 	part->bytes = xmalloc(section.size);
 	lseek(input->fd, section.offset, SEEK_SET);
 	TRY(read_fully(input->fd, part->bytes, section.size, &got));

@@ -3,6 +3,10 @@
 
 #include "util/data/features.h"
 
+#define MOST_EVENTS (1 << 20)
+/* Of one feature, or of all attributes. Real ones have a few megabytes. */
+#define LARGEST_PART (256 << 20)
+
 struct input {
 	int fd;
 	char *name;

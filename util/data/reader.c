@@ -12,7 +12,7 @@
 #include "util/event/tracing-data.h"
 
 /* A recording with no rounds is ordered a gigabyte at a time. */
-#define MOST_WAITING_BLOCKS ((1UL << 30) / BLOCK_SIZE)
+#define MOST_WAITING_BYTES (1UL << 30)
 
 /* Far enough ahead for a cache miss to be over when that record's turn comes. */
 #define GUESS_DISTANCE 3
@@ -29,12 +29,14 @@ struct reader {
 	struct stream stream;
 	struct decoder decoder;
 	struct order order;
+	size_t waiting_records;
 	struct deferred_chains deferred;
 	struct record record;
 
 	/* A pipe's events and features come before its first record from the kernel. */
 	bool past_preamble;
-	bool events_changed;
+	/* So many events have their names and formats. */
+	size_t described;
 	bool at_end;
 	/* What ended the reading, or else the first record that had to be skipped. */
 	struct error *fault;
@@ -48,15 +50,14 @@ static void describe_events(struct reader *reader)
 {
 	struct tracing_data *formats = reader->input.features.tracing_data;
 
-	vector_for_each (item, &reader->input.events) {
-		struct event *event = *item;
+	while (reader->described < reader->input.events.count) {
+		struct event *event = reader->input.events.items[reader->described++];
 
 		if (formats && !event->format)
 			tracing_data_describe(formats, event);
 		if (!event->name)
 			event->name = event_attr_name(&event->attr);
 	}
-	reader->events_changed = false;
 }
 
 static struct error *take_attr(struct reader *reader, struct cursor *in)
@@ -64,6 +65,9 @@ static struct error *take_attr(struct reader *reader, struct cursor *in)
 	struct event_attr attr = attr_read(in, attr_peek_size(in));
 
 	TRY(cursor_error(in, "an attribute"));
+	if (reader->input.events.count == MOST_EVENTS)
+		return error_new("it passes the limit of %d events at offset %#llx", MOST_EVENTS,
+				 cursor_offset(in));
 
 	struct event *event = event_list_add(&reader->input.events, NULL, &attr);
 
@@ -88,7 +92,13 @@ static struct error *take_tracing_data(struct reader *reader, u32 size)
 	AUTO(output_release) struct output payload = { 0 };
 	u64 offset = reader->stream.offset;
 
+	if (size > LARGEST_PART)
+		return error_new(
+			"the tracing data at offset %#llx is larger than the limit of %d MB",
+			offset, LARGEST_PART >> 20);
 	TRY(stream_take_payload(&reader->stream, size, &payload));
+	if (!reader->input.features.tracing_data)
+		reader->described = 0;
 
 	struct cursor in = cursor_over(payload.bytes, payload.size, offset, reader->input.swapped);
 
@@ -121,10 +131,9 @@ static struct error *obey(struct reader *reader, const struct stored_record *sto
 		reader->past_preamble |= reader->expects_counts;
 		return NULL;
 	case RECORD_HEADER_ATTR:
-		reader->events_changed = true;
+		TRY(stream_require_plain(&reader->stream, stored));
 		return take_attr(reader, &in);
 	case RECORD_HEADER_TRACING_DATA:
-		reader->events_changed = true;
 		return take_tracing_data(reader, cursor_u32(&in));
 	case RECORD_HEADER_FEATURE:
 		input_take_feature(&reader->input, cursor_u64(&in), &in);
@@ -151,11 +160,21 @@ static struct error *queue_some(struct reader *reader)
 
 		order_add(&reader->order, stored.block,
 			  (struct block_entry){ time, stored.offset, stored.bytes });
+		reader->waiting_records++;
 		if (stored.header.type >= RECORD_HEADER_ATTR)
 			return obey(reader, &stored);
 		reader->past_preamble = true;
 	} while (stream_next_buffered(&reader->stream, &stored));
 	return NULL;
+}
+
+static bool is_full(const struct reader *reader)
+{
+	/* For tiny records this is more than their bytes. */
+	size_t index_size = reader->waiting_records * sizeof(struct block_entry) +
+			    reader->order.runs.count * sizeof(struct run);
+
+	return reader->pool.in_use * BLOCK_SIZE + index_size > MOST_WAITING_BYTES;
 }
 
 static void read_on(struct reader *reader)
@@ -171,9 +190,9 @@ static void read_on(struct reader *reader)
 		reader->fault = error_first(reader->fault, error);
 		reader->at_end = true;
 	}
-	if (reader->at_end || reader->pool.in_use > MOST_WAITING_BLOCKS)
+	if (reader->at_end || is_full(reader))
 		order_flush(&reader->order);
-	if (reader->events_changed && reader->past_preamble)
+	if (reader->past_preamble)
 		describe_events(reader);
 }
 
@@ -194,8 +213,7 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 		decoder_add_event(&reader->decoder, *event);
 	stream_init(&reader->stream, &reader->pool, input->fd, input->swapped, input->data_start,
 		    input->data_end);
-	while (!reader->past_preamble && !reader->at_end &&
-	       reader->pool.in_use <= MOST_WAITING_BLOCKS)
+	while (!reader->past_preamble && !reader->at_end && !is_full(reader))
 		read_on(reader);
 	if (!input->events.count) {
 		TRY(reader_check(reader));
@@ -301,6 +319,7 @@ struct error *reader_next(struct reader *reader, const struct record **record)
 		const struct block_entry *entry = order_take(&reader->order);
 
 		if (likely(entry)) {
+			reader->waiting_records--;
 			*record = &reader->record;
 			if (likely(decode(reader, entry)))
 				return NULL;

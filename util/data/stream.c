@@ -3,8 +3,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-/* A recorder compresses one ring's worth at a time, and no ring is this large. */
-#define LARGEST_EXPANSION (512ULL << 20)
+/* A spinning loop with the largest stack copies, which are all alike, reaches 3,300. */
+#define LARGEST_RATIO 8192
+#define FREE_EXPANSION (256ULL << 20)
+/* Counted for each record besides its bytes, since it takes that to put it in order. */
+#define RECORD_OVERHEAD 32
 
 void stream_init(struct stream *stream, struct block_pool *pool, int fd, bool swapped, u64 offset,
 		 u64 end)
@@ -42,6 +45,7 @@ static struct error *read_more(struct stream *stream, bool *at_end)
 
 static struct error *expand_more(struct stream *stream)
 {
+	size_t used = stream->compressed.pos;
 	ZSTD_outBuffer out = { 0 };
 
 	out.dst = block_queue_room(&stream->expanded, &out.size);
@@ -52,11 +56,12 @@ static struct error *expand_more(struct stream *stream)
 		return error_new("the compressed record at offset %#llx is damaged: %s",
 				 stream->container_offset, ZSTD_getErrorName(result));
 	stream->expanded.block->size += out.pos;
-	stream->container_yield += out.pos;
-	if (stream->container_yield > LARGEST_EXPANSION)
+	stream->packed_size += stream->compressed.pos - used;
+	stream->expanded_size += out.pos;
+	if (stream->expanded_size > FREE_EXPANSION + LARGEST_RATIO * stream->packed_size)
 		return error_new("the compressed record at offset %#llx expands past the limit of "
-				 "%llu MB",
-				 stream->container_offset, LARGEST_EXPANSION >> 20);
+				 "%d times its size",
+				 stream->container_offset, LARGEST_RATIO);
 	stream->is_expanding =
 		stream->compressed.pos < stream->compressed.size || out.pos == out.size;
 	return NULL;
@@ -79,7 +84,6 @@ static void start_expanding(struct stream *stream, const struct stored_record *r
 	stream->compressed = (ZSTD_inBuffer){ in.next, MIN(size, cursor_remaining(&in)), 0 };
 	stream->is_expanding = true;
 	stream->container_offset = record->offset;
-	stream->container_yield = 0;
 }
 
 static ALWAYS_INLINE bool take_whole(struct block_queue *queue, bool swapped,
@@ -102,6 +106,7 @@ bool stream_next_buffered(struct stream *stream, struct stored_record *record)
 {
 	if (take_whole(&stream->expanded, stream->swapped, record)) {
 		record->offset = stream->container_offset;
+		stream->expanded_size += RECORD_OVERHEAD;
 		return true;
 	}
 	if (stream->is_expanding || !take_whole(&stream->stored, stream->swapped, record))
@@ -163,15 +168,24 @@ struct error *stream_next(struct stream *stream, struct stored_record *record)
 	return NULL;
 }
 
+static struct error *refuse_contents(const struct stream *stream)
+{
+	return error_new("the compressed record at offset %#llx holds a record that is never "
+			 "compressed",
+			 stream->container_offset);
+}
+
+struct error *stream_require_plain(const struct stream *stream, const struct stored_record *record)
+{
+	return record->block == stream->expanded.block ? refuse_contents(stream) : NULL;
+}
+
 struct error *stream_take_payload(struct stream *stream, u64 size, struct output *payload)
 {
 	u64 start = stream->offset;
 
 	if (stream->is_expanding)
-		return error_new(
-			"the compressed record at offset %#llx holds a record that is never "
-			"compressed",
-			stream->container_offset);
+		return refuse_contents(stream);
 	while (size) {
 		bool at_end = false;
 

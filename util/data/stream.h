@@ -22,7 +22,9 @@ struct stream {
 	ZSTD_inBuffer compressed;
 	bool is_expanding;
 	u64 container_offset;
-	u64 container_yield;
+	/* So far: the compressed bytes used, and what they became. */
+	u64 packed_size;
+	u64 expanded_size;
 	struct block_queue expanded;
 };
 
@@ -44,6 +46,9 @@ struct error *stream_next(struct stream *stream, struct stored_record *record) M
 /* The same, if that takes no reading or decompressing; else it returns false. */
 bool stream_next_buffered(struct stream *stream, struct stored_record *record);
 
+/* For the record last given, if no recorder compresses its kind. */
+struct error *stream_require_plain(const struct stream *stream, const struct stored_record *record)
+	MUST_CHECK;
 /* Takes the bytes that follow some records beyond their size. With no `payload`, skips them. */
 struct error *stream_take_payload(struct stream *stream, u64 size, struct output *payload)
 	MUST_CHECK;

@@ -4,15 +4,18 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
 
+#define MOST_CPU_SECONDS 2
+
 /* A crash leaves no message, no core file and no line in the kernel's log. */
 static void die_quietly(void)
 {
-	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT };
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGPROF };
 
 	close(STDERR_FILENO);
 	prctl(PR_SET_DUMPABLE, 0);
@@ -37,6 +40,8 @@ struct error *trial_run(void (*work)(void *context), void *context, bool *surviv
 		return error_errno(errno, "cannot start a process");
 	if (!child) {
 		die_quietly();
+		setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = MOST_CPU_SECONDS },
+			  NULL);
 		work(context);
 		_exit(write_fully(writing, &sign, sizeof(sign)));
 	}

@@ -1,6 +1,8 @@
 #include "util/machine/frame-rules.h"
 
+#include "util/base/message.h"
 #include "util/machine/jit-rules.h"
+#include "util/symbol/cfi-tables.h"
 #include "util/symbol/object-dwarf.h"
 #include "util/symbol/object-files.h"
 #include "util/unwind/cfi.h"
@@ -11,7 +13,8 @@
 struct object_cfi {
 	const struct object_files *files;
 	Dwarf_CFI *eh_frame;
-	bool has_debug_frame;
+	Dwarf_CFI *debug_frame;
+	bool has_unopened_debug_frame;
 	bool is_go;
 };
 
@@ -41,6 +44,11 @@ static bool has_debug_frame(const struct elf_file *file)
 	return has_section(file, ".debug_frame") || has_section(file, ".zdebug_frame");
 }
 
+static void warn_of_damage(const struct object *object, struct error *damage)
+{
+	message_error_as_warning(error_wrap(damage, "stacks are cut in %s", object->name));
+}
+
 static struct object_cfi *open_object(struct frame_rules *rules, struct object *object)
 {
 	struct object_cfi **slot = vector_slot(&rules->objects, object->id);
@@ -52,8 +60,8 @@ static struct object_cfi *open_object(struct frame_rules *rules, struct object *
 
 	cfi->files = object_files_of(object);
 	if (cfi->files->binary)
-		cfi->eh_frame = dwarf_getcfi_elf(cfi->files->binary->elf);
-	cfi->has_debug_frame =
+		warn_of_damage(object, cfi_open_eh_frame(cfi->files->binary->elf, &cfi->eh_frame));
+	cfi->has_unopened_debug_frame =
 		has_debug_frame(cfi->files->binary) || has_debug_frame(cfi->files->debug);
 	cfi->is_go = has_section(cfi->files->binary, ".note.go.buildid") ||
 		     has_section(cfi->files->binary, ".gopclntab");
@@ -149,9 +157,11 @@ const struct frame_rule *frame_rules_find(struct frame_rules *rules, const struc
 	if (rule)
 		return rule;
 	/* This unpacks all of a file's DWARF, so it waits until it is needed. */
-	if (cfi->has_debug_frame)
-		rule = cfi_find_rule(dwarf_getcfi(object_dwarf(frame->object)), address, convention,
-				     &rules->arena);
+	if (cfi->has_unopened_debug_frame)
+		warn_of_damage(frame->object, cfi_open_debug_frame(object_dwarf(frame->object),
+								   &cfi->debug_frame));
+	cfi->has_unopened_debug_frame = false;
+	rule = cfi_find_rule(cfi->debug_frame, address, convention, &rules->arena);
 	if (cfi->is_go)
 		return choose_for_go(customs, frame, rule);
 	return rule ? rule : choose_by_custom(customs, frame, binary, address);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "util/base/file.h"
+#include "util/symbol/cfi-tables.h"
 #include "util/symbol/jit-elf.h"
 #include "util/symbol/jit-object.h"
 #include "util/unwind/cfi.h"
@@ -19,7 +20,10 @@ static const struct frame_rule *read_rule(const struct jit_dump *dump,
 		return NULL;
 
 	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
+	Dwarf_CFI *cfi;
+
+	error_free(cfi_open_eh_frame(elf, &cfi));
+
 	const struct frame_rule *rule =
 		cfi_find_rule(cfi, JIT_ELF_CODE + offset, convention, arena);
 

@@ -1,6 +1,9 @@
 #include "util/symbol/demangle.h"
 
 #include <setjmp.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "util/base/output.h"
 #include "util/base/text.h"
@@ -13,10 +16,18 @@
 #define MAX_MANGLED_LENGTH 16384
 /* With back-references, a short name can stand for an exponentially long one. */
 #define MAX_PLAIN_LENGTH (1 << 20)
+/* Or for as much work that prints nothing. A real name takes microseconds. */
+#define MAX_CPU_TIME (250 * NSEC_PER_MSEC)
+/* Too few to multiply that far, so they need no timer, which costs more than most names. */
+#define HARMLESS_REFERENCES 24
 
-struct collector {
-	struct output *plain;
-	jmp_buf too_long;
+struct attempt {
+	char *mangled;
+	struct output plain;
+	/* The code that is running can be left at any point. */
+	volatile sig_atomic_t may_escape;
+	volatile sig_atomic_t is_overdue;
+	sigjmp_buf escape;
 };
 
 /* The D demangler calls this. libiberty's own would bring a second xmalloc() into the link. */
@@ -28,34 +39,94 @@ void *xrealloc(void *memory, size_t size)
 
 static void collect(const char *piece, size_t size, void *argument)
 {
-	struct collector *collector = argument;
+	struct attempt *attempt = argument;
 
-	if (collector->plain->size > MAX_PLAIN_LENGTH)
-		longjmp(collector->too_long, 1);
-	output_bytes(collector->plain, piece, size);
+	attempt->may_escape = false;
+	output_bytes(&attempt->plain, piece, size);
+	attempt->may_escape = true;
+	if (attempt->is_overdue || attempt->plain.size > MAX_PLAIN_LENGTH)
+		siglongjmp(attempt->escape, 1);
 }
 
-static bool demangle_rust_or_cplusplus(const char *name, int options, struct output *plain)
+/* Rust first: its legacy names are valid C++ names too. */
+static bool demangle_rust_or_cplusplus(struct attempt *attempt, int options)
 {
-	struct collector collector = { .plain = plain };
-
-	if (setjmp(collector.too_long))
+	if (sigsetjmp(attempt->escape, false)) {
+		attempt->may_escape = false;
 		return false;
-	/* Rust first: its legacy names are valid C++ names too. */
-	if (rust_demangle_callback(name, options, collect, &collector))
-		return true;
-	output_clear(plain);
-	return cplus_demangle_v3_callback(name, options | DMGL_NO_RECURSE_LIMIT, collect,
-					  &collector);
+	}
+	attempt->may_escape = true;
+
+	bool is_done = rust_demangle_callback(attempt->mangled, options, collect, attempt);
+
+	if (!is_done) {
+		output_clear(&attempt->plain);
+		is_done = cplus_demangle_v3_callback(
+			attempt->mangled, options | DMGL_NO_RECURSE_LIMIT, collect, attempt);
+	}
+	attempt->may_escape = false;
+	return is_done;
 }
 
-static bool demangle_d(const char *name, int options, struct output *plain)
+static bool demangle_d(struct attempt *attempt, int options)
 {
-	AUTO_FREE char *text = dlang_demangle(name, options);
+	AUTO_FREE char *text = dlang_demangle(attempt->mangled, options);
 
-	if (text)
-		output_string(plain, text);
-	return text;
+	if (!text || strlen(text) > MAX_PLAIN_LENGTH)
+		return false;
+	output_string(&attempt->plain, text);
+	return true;
+}
+
+/* The D demangler, which allocates, gives up by itself once its input is gone. */
+static void interrupt(int signal, siginfo_t *cause, void *context)
+{
+	struct attempt *attempt = cause->si_value.sival_ptr;
+
+	if (cause->si_code != SI_TIMER)
+		return;
+	attempt->is_overdue = true;
+	memset(attempt->mangled, 0, strlen(attempt->mangled));
+	if (attempt->may_escape)
+		siglongjmp(attempt->escape, 1);
+}
+
+/* Rust has numbers to count up to. C++ refers back with S and T, and D with Q. */
+static bool may_take_long(const char *mangled)
+{
+	size_t references = 0;
+
+	for (const char *at = mangled; (at = strpbrk(at, "STQ")); at++)
+		references++;
+	return references > HARMLESS_REFERENCES || (mangled[1] == 'R' && strchr(mangled, 'G'));
+}
+
+static bool start_timer(struct attempt *attempt, timer_t *timer)
+{
+	struct sigaction action = { .sa_sigaction = interrupt,
+				    .sa_flags = SA_SIGINFO | SA_NODEFER };
+	struct sigevent alarm = { .sigev_notify = SIGEV_THREAD_ID,
+				  .sigev_signo = SIGVTALRM,
+				  .sigev_value.sival_ptr = attempt,
+				  ._sigev_un._tid = gettid() };
+
+	sigaction(SIGVTALRM, &action, NULL);
+	if (timer_create(CLOCK_THREAD_CPUTIME_ID, &alarm, timer))
+		return false;
+	timer_settime(*timer, 0, &(struct itimerspec){ .it_value.tv_nsec = MAX_CPU_TIME }, NULL);
+	return true;
+}
+
+static bool demangle_in_time(struct attempt *attempt, int options)
+{
+	timer_t timer;
+	bool is_timed = may_take_long(attempt->mangled) && start_timer(attempt, &timer);
+	bool is_done = attempt->mangled[1] == 'D' ? demangle_d(attempt, options)
+						  : demangle_rust_or_cplusplus(attempt, options);
+
+	if (is_timed)
+		timer_delete(timer);
+	return is_done && !attempt->is_overdue;
 }
 
 const char *demangle(struct arena *arena, const char *name, bool in_full)
@@ -65,12 +136,13 @@ const char *demangle(struct arena *arena, const char *name, bool in_full)
 	if (name[0] != '_' || length > MAX_MANGLED_LENGTH)
 		return name;
 
-	int options = in_full ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
-	AUTO_FREE char *mangled = xstrndup(name, length);
-	AUTO(output_release) struct output plain = { 0 };
+	struct attempt attempt = { .mangled = xstrndup(name, length) };
 
-	if (!(name[1] == 'D' ? demangle_d : demangle_rust_or_cplusplus)(mangled, options, &plain))
-		return name;
-	output_string(&plain, name + length);
-	return arena_string(arena, plain.bytes, plain.size);
+	if (demangle_in_time(&attempt, in_full ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS)) {
+		output_string(&attempt.plain, name + length);
+		name = arena_string(arena, attempt.plain.bytes, attempt.plain.size);
+	}
+	output_release(&attempt.plain);
+	free(attempt.mangled);
+	return name;
 }

@@ -119,7 +119,9 @@ static Dwarf *begin_relocated(struct dwarf_file *opened)
 		.find_debuginfo = find_no_other_file,
 		.section_address = dwfl_offline_section_address,
 	};
-	int fd = reopen(opened->file);
+	size_t size = 0;
+	const char *unpacked = opened->file->image ? elf_rawfile(opened->file->elf, &size) : NULL;
+	int fd = unpacked ? descriptor_over(unpacked, size) : reopen(opened->file);
 	Dwarf_Addr bias;
 
 	opened->linker = fd < 0 ? NULL : dwfl_begin(&callbacks);

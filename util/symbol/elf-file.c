@@ -7,6 +7,8 @@
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 
+#include "util/symbol/unpack.h"
+
 struct build_id elf_build_id(Elf *elf)
 {
 	const void *bytes;
@@ -36,8 +38,7 @@ static u32 read_inode_generation(int fd)
 	return ioctl(fd, FS_IOC_GETVERSION, generation) ? 0 : generation[0];
 }
 
-static struct error *read_descriptor(int fd, const char *path, bool may_be_packed,
-				     struct elf_file **opened)
+struct error *elf_file_read(int fd, const char *path, struct elf_file **opened)
 {
 	OWNED(elf_file) file = NEW(struct elf_file);
 
@@ -46,22 +47,19 @@ static struct error *read_descriptor(int fd, const char *path, bool may_be_packe
 	file->path = xstrdup(path);
 	file->inode_generation = read_inode_generation(fd);
 	elf_version(EV_CURRENT);
-	file->elf = may_be_packed ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	TRY(error_wrap(elf_prepare(&file->elf, strstr(path, ".ko") ? &file->image : NULL),
+		       "cannot unpack '%s'", path));
 	if (!read_headers(file)) {
 		struct error *error = error_new("'%s' is not an ELF file", path);
 
 		error->code = ENOEXEC;
 		return error;
 	}
-	/* libelf then no longer uses the descriptor. A file that is mapped is not read. */
+	/* Does nothing to a file that is mapped or unpacked already. */
 	elf_cntl(file->elf, ELF_C_FDREAD);
 	*opened = TAKE(file);
 	return NULL;
-}
-
-struct error *elf_file_read(int fd, const char *path, struct elf_file **opened)
-{
-	return read_descriptor(fd, path, strstr(path, ".ko"), opened);
 }
 
 struct error *elf_file_open(const char *path, struct elf_file **opened)
@@ -80,13 +78,16 @@ struct error *elf_file_unpack_symbols(const struct elf_file *file, struct elf_fi
 	if (!elf_file_section_named(file, ".gnu_debugdata", &section))
 		return NULL;
 
-	/* libdw unpacks xz, but only from a descriptor. */
+	OWNED(elf_file) inner = NEW(struct elf_file);
 	Elf_Data *packed = elf_rawdata(section.handle, NULL);
-	AUTO_CLOSE int fd =
-		packed && packed->d_buf ? descriptor_over(packed->d_buf, packed->d_size) : -1;
 
-	if (!succeeded(read_descriptor(fd, file->path, true, unpacked)))
+	inner->path = xstrdup(file->path);
+	inner->elf = packed ? elf_memory(packed->d_buf, packed->d_size) : NULL;
+	TRY(error_wrap(elf_prepare(&inner->elf, &inner->image),
+		       "cannot unpack the .gnu_debugdata of '%s'", file->path));
+	if (!read_headers(inner))
 		return error_new("the .gnu_debugdata of '%s' is damaged", file->path);
+	*unpacked = TAKE(inner);
 	return NULL;
 }
 

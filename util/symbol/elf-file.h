@@ -16,7 +16,7 @@ struct elf_file {
 	struct stat status;
 	/* 0 if the file system does not tell. */
 	u32 inode_generation;
-	/* The bytes of a file that was copied from memory. */
+	/* The bytes of a file that was unpacked, or copied from memory. */
 	void *image;
 };
 

@@ -1,9 +1,8 @@
 #include "util/symbol/identify.h"
 
-#include <elfutils/libdwelf.h>
-
 #include "util/base/cursor.h"
 #include "util/symbol/elf-file.h"
+#include "util/symbol/unpack.h"
 
 #define NOTE_ALIGNMENT 4ULL
 
@@ -11,9 +10,12 @@ struct build_id identify_file(int fd)
 {
 	elf_version(EV_CURRENT);
 
-	Elf *elf = dwelf_elf_begin(fd);
-	struct build_id id = elf ? elf_build_id(elf) : (struct build_id){ 0 };
+	AUTO_FREE void *image = NULL;
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	struct build_id id = { 0 };
 
+	if (elf && succeeded(elf_prepare(&elf, &image)))
+		id = elf_build_id(elf);
 	elf_end(elf);
 	return id;
 }

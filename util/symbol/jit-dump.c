@@ -9,6 +9,8 @@
 #define HEADER_SIZE 40
 #define RECORD_PREFIX_SIZE 16
 #define LARGEST_RECORD (256 << 20)
+/* All of it is kept in memory. */
+#define LARGEST_DUMP (4ULL << 30)
 #define FLAG_COUNTS_CYCLES 1
 
 enum record_kind {
@@ -199,6 +201,11 @@ void jit_dump_catch_up(struct jit_dump *dump)
 	if (!dump->file || fstat(fileno(dump->file), &status) || (u64)status.st_size <= dump->size)
 		return;
 	dump->size = status.st_size;
+	if (dump->size > LARGEST_DUMP) {
+		stop_reading(dump, error_new("it is larger than the limit of %llu GB",
+					     LARGEST_DUMP >> 30));
+		return;
+	}
 	if (!dump->offset && (fseeko(dump->file, 0, SEEK_SET) || !read_header(dump)))
 		return;
 	if (fseeko(dump->file, (off_t)dump->offset, SEEK_SET))

@@ -13,7 +13,8 @@
 
 #define READ_CHUNK (128 << 10)
 /* Real lists have a few dozen megabytes at most. */
-#define MAX_TEXT_SIZE (1 << 30)
+#define MAX_TEXT_SIZE (128 << 20)
+#define MAX_LINES (4 << 20)
 #define SMALLEST_PAGE 4096ULL
 
 /* The kernel itself, or one module. */
@@ -44,11 +45,14 @@ static struct error *read_chunks(struct kallsyms *list, gzFile file)
 		vector_reserve(&list->text, READ_CHUNK);
 		got = gzread(file, list->text.items + list->text.count, READ_CHUNK);
 		list->text.count += MAX(got, 0);
-	} while (got > 0 && list->text.count < MAX_TEXT_SIZE && !list->abandoned);
+	} while (got > 0 && list->text.count <= MAX_TEXT_SIZE && !list->abandoned);
 
 	gzerror(file, &status);
 	if (status == Z_ERRNO)
 		return error_errno(errno, "cannot read '%s'", list->path);
+	if (list->text.count > MAX_TEXT_SIZE)
+		return error_new("'%s' is longer than the limit of %d MB", list->path,
+				 MAX_TEXT_SIZE >> 20);
 	if (status != Z_OK || got)
 		return error_new("'%s' is cut short or damaged", list->path);
 	vector_push(&list->text, '\0');
@@ -130,8 +134,12 @@ static struct error *load(struct kallsyms *list)
 
 	TRY(read_text(list));
 	TRY(text_file_lines(list->path, list->text.items, list->text.count - 1, &lines));
-	for (char *line; (line = line_reader_next(&lines));)
+	for (char *line; (line = line_reader_next(&lines));) {
+		if (lines.number > MAX_LINES)
+			return error_new("'%s' is longer than the limit of %d lines", list->path,
+					 MAX_LINES);
 		parse_line(list, line);
+	}
 	if (list->parts.count)
 		return NULL;
 	if (list->saw_hidden_address)

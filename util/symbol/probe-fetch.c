@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "util/symbol/cfi-tables.h"
+
 /* Follows a variable's name. */
 #define OPTIMISED_OUT "is optimised out"
 #define COMPUTED "is optimised into a form that a probe cannot read"
@@ -82,11 +84,13 @@ static const char *from_call_frame(struct evaluation *state, struct fetch *fetch
 {
 	AUTO_FREE Dwarf_Frame *frame = NULL;
 	u64 address = state->place->address;
+	Dwarf_CFI *debug_frame;
 	Dwarf_Op *operations;
 	size_t count;
 
 	if ((dwarf_cfi_addrframe(state->target->frames, address, &frame) &&
-	     dwarf_cfi_addrframe(dwarf_getcfi(state->target->debug.dwarf), address, &frame)) ||
+	     (!succeeded(cfi_open_debug_frame(state->target->debug.dwarf, &debug_frame)) ||
+	      dwarf_cfi_addrframe(debug_frame, address, &frame))) ||
 	    dwarf_frame_cfa(frame, &operations, &count))
 		return "is in a frame that no call frame information describes";
 	return evaluate(state, NULL, operations, count, fetch);

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "arch/arch.h"
+#include "util/symbol/cfi-tables.h"
 #include "util/symbol/effects.h"
 #include "util/symbol/elf-symbols.h"
 #include "util/symbol/identify.h"
@@ -96,7 +97,7 @@ static struct error *open_program(struct probe_target *target, const char *path,
 	    !elf_file_holds_code(target->files.binary))
 		return error_new("'%s' is no program or library; give -x the file that runs", path);
 	read_files(target, places);
-	target->frames = dwarf_getcfi_elf(target->files.binary->elf);
+	error_free(cfi_open_eh_frame(target->files.binary->elf, &target->frames));
 	return NULL;
 }
 

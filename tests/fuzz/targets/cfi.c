@@ -11,6 +11,7 @@
 
 #include "tests/fuzz/target.h"
 #include "util/base/file.h"
+#include "util/symbol/cfi-tables.h"
 #include "util/symbol/jit-elf.h"
 #include "util/unwind/customs.h"
 #include "util/unwind/unwind.h"
@@ -151,9 +152,9 @@ static void run(const struct fuzz_input *input)
 		abort();
 
 	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	struct subject subject = { .cfi = dwarf_getcfi_elf(elf), .code = in };
+	struct subject subject = { .code = in };
 
-	assert(subject.cfi);
+	error_free(cfi_open_eh_frame(elf, &subject.cfi));
 	customs_init(&subject.customs, machines[choice].arch->convention, &subject.arena);
 	for (u64 offset = 0; offset < CODE_SIZE; offset += 12)
 		unwind_from(&subject, JIT_ELF_CODE + offset);

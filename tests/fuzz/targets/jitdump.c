@@ -3,6 +3,7 @@
 
 #include "tests/fuzz/target.h"
 #include "util/base/file.h"
+#include "util/symbol/cfi-tables.h"
 #include "util/symbol/jit-elf.h"
 #include "util/symbol/jit-lines.h"
 #include "util/unwind/cfi.h"
@@ -64,8 +65,9 @@ static void read_as_elf(const struct jit_dump *dump, const struct jit_function *
 		return;
 
 	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	Dwarf_CFI *cfi = dwarf_getcfi_elf(elf);
+	Dwarf_CFI *cfi;
 
+	error_free(cfi_open_eh_frame(elf, &cfi));
 	assert(elf_kind(elf) == ELF_K_ELF);
 	cfi_find_rule(cfi, JIT_ELF_CODE + function->entry.symbol.size / 2, arch_x86_64.convention,
 		      &arena);

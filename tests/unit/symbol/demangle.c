@@ -71,7 +71,24 @@ static void a_name_that_expands_without_end_stays_mangled(void **state)
 	assert_demangles(output_text(&mangled), true, output_text(&mangled));
 }
 
+static void a_name_that_works_without_end_stays_mangled(void **state)
+{
+	/* Rust counts through the lifetimes of a part that it does not print. */
+	static const char rust[] = "_RNvMINvC1a1fFGZZZZZZZZZZ_EuEu1f";
+	AUTO(output_release) struct output d = { 0 };
+
+	/* Each parameter is a map from the one before to the one before. */
+	output_string(&d, "_D1fFHAiAi");
+	for (int i = 0; i < 40; i++)
+		output_string(&d, "HQgQi");
+	output_string(&d, "Zv");
+	assert_demangles(output_text(&d), false, output_text(&d));
+	assert_demangles(rust, false, rust);
+	assert_demangles("_D1fFHAiAiHQgQiZv", false, "f(int[][int[]], int[][int[]][int[][int[]]])");
+}
+
 RUN_TESTS(TEST(cplusplus_has_parameters_only_in_full), TEST(rust_of_both_schemes_loses_its_hash),
 	  TEST(d_is_demangled), TEST(stub_and_version_suffixes_are_kept),
 	  TEST(other_names_are_left_alone), TEST(a_name_of_many_kilobytes_is_demangled),
-	  TEST(a_name_that_expands_without_end_stays_mangled))
+	  TEST(a_name_that_expands_without_end_stays_mangled),
+	  TEST(a_name_that_works_without_end_stays_mangled))
