@@ -4,8 +4,8 @@
 #include <fcntl.h>
 
 #include "ui/tui/common-keys.h"
+#include "util/base/clock.h"
 #include "util/base/file.h"
-#include "util/capture/clock.h"
 
 #define PROGRESS_INTERVAL (100 * NSEC_PER_MSEC)
 #define KEY_CHECK_INTERVAL (15 * NSEC_PER_MSEC)

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "util/capture/clock.h"
+#include "util/base/clock.h"
 
 #define STACK_SIZE (256 << 10)
 

@@ -2,6 +2,7 @@
 
 #include "util/base/file.h"
 #include "util/base/memory.h"
+#include "util/base/progress.h"
 
 #define FD_BUFFER_SIZE (128UL << 10)
 
@@ -12,6 +13,8 @@ struct output output_to_fd(int fd)
 
 static void drain(struct output *out)
 {
+	if (out->size)
+		progress_give_way(out->fd);
 	if (!out->failure)
 		out->failure = write_fully(out->fd, out->bytes, out->size);
 	out->size = 0;

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/capture/clock.h"
+#include "util/base/clock.h"
 
 /* SIGCHLD is the supervisor's, so we look this often. */
 #define CHECK_MICROSECONDS 2000

@@ -3,8 +3,8 @@
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
+#include "util/base/clock.h"
 #include "util/base/file.h"
-#include "util/capture/clock.h"
 #include "util/event/pmu.h"
 
 /* Moves a string from the heap into the features. NULL stays NULL. */

@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/capture/clock.h"
+#include "util/base/clock.h"
 #include "util/capture/own-counters.h"
 #include "util/capture/self-check-work.h"
 #include "util/event/parse.h"

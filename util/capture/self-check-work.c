@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/base/memory.h"
 #include "util/base/message.h"
-#include "util/capture/clock.h"
 
 #define STEPS_BETWEEN_CLOCKS 100000
 #define THREAD_NAME_SIZE 16

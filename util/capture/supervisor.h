@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/capture/clock.h"
+#include "util/base/clock.h"
 #include "util/capture/control.h"
 #include "util/capture/counters.h"
 #include "util/capture/workload.h"

@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "util/base/clock.h"
 #include "util/base/hash.h"
 #include "util/base/message.h"
-#include "util/capture/clock.h"
 #include "util/capture/negotiate.h"
 
 #define LINE_SIZE 64

@@ -1,6 +1,7 @@
 #include "util/machine/session.h"
 
 #include "util/base/message.h"
+#include "util/base/progress.h"
 #include "util/event/tracing-data.h"
 
 #define RECORDS_BETWEEN_PROGRESS 1024
@@ -214,18 +215,24 @@ struct error *session_take(struct session *session, const struct consumer *consu
 	return deliver(session, consumer, record, &record->sample);
 }
 
-static void show_progress(const struct session *session, const struct record *record)
+/* A pipe gets no line, since its recorder's workload may be using the terminal. */
+static void show_progress(const struct session *session, struct progress_line *line,
+			  const struct record *record)
 {
 	const struct file_section *data = &reader_header(session->reader)->data;
+	u64 done = record->offset - data->offset;
 
 	if (session->progress.show)
-		session->progress.show(
-			session->progress.state,
-			data->size ? (double)(record->offset - data->offset) / data->size : -1);
+		session->progress.show(session->progress.state,
+				       data->size ? (double)done / data->size : -1);
+	else if (!reader_is_pipe(session->reader))
+		progress_line_update(line, done, data->size);
 }
 
 static struct error *take_all(struct session *session, const struct consumer *consumer)
 {
+	AUTO(progress_line_end) struct progress_line line = { .activity = "reading" };
+
 	for (u64 count = 1;; count++) {
 		const struct record *record = NULL;
 
@@ -233,7 +240,7 @@ static struct error *take_all(struct session *session, const struct consumer *co
 		if (!record)
 			return NULL;
 		if (unlikely(count % RECORDS_BETWEEN_PROGRESS == 0))
-			show_progress(session, record);
+			show_progress(session, &line, record);
 		TRY(session_take(session, consumer, record));
 	}
 }

@@ -1,5 +1,9 @@
 #include "util/profile/paths.h"
 
+#include "util/base/progress.h"
+
+#define STEPS_BETWEEN_PROGRESS 256
+
 /* A stack of sites, interned like a stack of frames. Link 0 is the empty one. */
 struct link {
 	u32 callers;
@@ -33,15 +37,26 @@ struct builder {
 	struct intern_table keys;
 	struct site_pattern ignore_callees;
 	struct site_pattern parent;
+	/* A step is a stack or a cell. */
+	struct progress_line progress;
+	u64 steps_taken;
+	u64 step_count;
 };
 
 static void builder_release(struct builder *builder)
 {
+	progress_line_end(&builder->progress);
 	intern_table_release(&builder->links);
 	vector_release(&builder->stack_links);
 	intern_table_release(&builder->keys);
 	vector_release(&builder->ignore_callees.matches);
 	vector_release(&builder->parent.matches);
+}
+
+static void count_step(struct builder *builder)
+{
+	if (builder->steps_taken++ % STEPS_BETWEEN_PROGRESS == 0)
+		progress_line_update(&builder->progress, builder->steps_taken, builder->step_count);
 }
 
 static bool pattern_matches(struct site_pattern *pattern, const struct site_table *sites,
@@ -105,6 +120,7 @@ static void link_stacks(struct builder *builder, const struct stack_table *stack
 	for (stack_id id = STACK_EMPTY + 1; id < intern_count(&stacks->stacks); id++) {
 		struct stack stack = stack_at(stacks, id);
 
+		count_step(builder);
 		vector_push(&builder->stack_links,
 			    extend_link(builder, builder->stack_links.items[stack.callers],
 					stack.frame));
@@ -154,6 +170,7 @@ static void add_cell(void *state, const struct profile_cell *cell)
 		.link = builder->stack_links.items[cell->key.stack],
 	};
 
+	count_step(builder);
 	if (ends_in_ignored_callees(builder, key.link))
 		key.leaf = link_at(builder, key.link).site;
 	if (is_hidden(builder, key.leaf)) {
@@ -174,12 +191,15 @@ static void add_cell(void *state, const struct profile_cell *cell)
 void path_set_init(struct path_set *set, const struct profile *profile,
 		   const struct path_options *options)
 {
+	const struct stack_table *stacks = machine_stacks(profile->session->machine);
 	AUTO(builder_release)
 	struct builder builder = {
 		.set = set,
 		.options = options,
 		.ignore_callees.regex = options->ignore_callees,
 		.parent.regex = options->parent,
+		.progress.activity = "finding names",
+		.step_count = intern_count(&stacks->stacks) + profile_cell_count(profile),
 	};
 
 	*set = (struct path_set){
@@ -192,7 +212,7 @@ void path_set_init(struct path_set *set, const struct profile *profile,
 	set->joins_functions = set->sites.grain != options->grain;
 	vector_reserve(&set->chains, 1);
 	(void)vector_extend(&set->hidden, reader_events(profile->session->reader)->count);
-	link_stacks(&builder, machine_stacks(profile->session->machine));
+	link_stacks(&builder, stacks);
 	profile_visit(profile, add_cell, &builder);
 }
 

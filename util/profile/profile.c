@@ -164,6 +164,19 @@ void profile_visit(const struct profile *profile,
 		visit(state, &profile->latest);
 }
 
+static void count_cell(void *count, const struct profile_cell *cell)
+{
+	++*(u64 *)count;
+}
+
+u64 profile_cell_count(const struct profile *profile)
+{
+	u64 cells = 0;
+
+	profile_visit(profile, count_cell, &cells);
+	return cells;
+}
+
 struct tally profile_total(const struct profile *profile, const struct event *event)
 {
 	return event->index < profile->totals.count ? profile->totals.items[event->index]

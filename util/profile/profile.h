@@ -125,6 +125,8 @@ static inline const struct sample_context *profile_context(const struct profile 
 /* Calls `visit` for each cell that has samples. One key may have two. */
 void profile_visit(const struct profile *profile,
 		   void (*visit)(void *state, const struct profile_cell *cell), void *state);
+u64 profile_cell_count(const struct profile *profile);
+
 static inline u64 profile_fact(const struct profile *profile, const struct sample_context *context,
 			       enum fact fact)
 {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "util/base/message.h"
+#include "util/base/progress.h"
 #include "util/symbol/object.h"
 
 /* It brings libcurl and its many libraries along, which would slow every start. */
@@ -12,7 +13,6 @@
 /* In seconds: for a server to begin answering, and for one whole file. */
 #define PATIENCE "10"
 #define LONGEST_DOWNLOAD "600"
-#define CLEAR_LINE "\r\033[K"
 
 typedef int find_function(void *session, const u8 *id, int id_size, char **path);
 typedef int progress_function(void *session, long done, long total);
@@ -57,21 +57,15 @@ struct error *debuginfod_new(const char *servers, struct debuginfod **made)
 
 static int show_progress(void *session, long done, long total)
 {
-	if (total > 0)
-		fprintf(stderr, CLEAR_LINE "debuginfod: %ld of %ld KB", done >> 10, total >> 10);
-	else
-		fputs(CLEAR_LINE "debuginfod: waiting for the server", stderr);
-	return 0;
-}
+	void *(*data_of)(void *) = dlsym(RTLD_DEFAULT, "debuginfod_get_user_data");
 
-static bool shows_progress(void)
-{
-	return verbosity >= 0 && isatty(STDERR_FILENO);
+	progress_line_update(data_of(session), MAX(done, 0), MAX(total, 0));
+	return 0;
 }
 
 static struct error *begin(struct debuginfod *client)
 {
-	client->library = dlopen(LIBRARY, RTLD_NOW | RTLD_NODELETE);
+	client->library = dlopen(LIBRARY, RTLD_NOW | RTLD_NODELETE | RTLD_GLOBAL);
 	if (!client->library)
 		return error_new("%s; install libdebuginfod1", dlerror());
 
@@ -82,8 +76,7 @@ static struct error *begin(struct debuginfod *client)
 	client->session = begin_session();
 	if (!client->session)
 		return error_new("libdebuginfod could not start");
-	if (shows_progress())
-		set_progress(client->session, show_progress);
+	set_progress(client->session, show_progress);
 	return NULL;
 }
 
@@ -96,10 +89,15 @@ static struct error *fetch(struct debuginfod *client, const struct build_id *id,
 	find_function *find =
 		dlsym(client->library, kind == DEBUGINFOD_BINARY ? "debuginfod_find_executable"
 								 : "debuginfod_find_debuginfo");
+
+	struct progress_line download = { .activity = "fetching from debuginfod" };
+	void (*set_data)(void *, void *) = dlsym(client->library, "debuginfod_set_user_data");
+
+	set_data(client->session, &download);
+
 	int result = find(client->session, id->bytes, id->size, path);
 
-	if (shows_progress())
-		fputs(CLEAR_LINE, stderr);
+	progress_line_end(&download);
 	if (result >= 0)
 		close(result);
 	else if (result != -ENOENT)

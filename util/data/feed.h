@@ -1,0 +1,49 @@
+/*
+ * The stored records of an input in time order, a batch at a time. Perf's own records, which add to
+ * the input's events and features, are obeyed on the way. Of a large file, a worker gathers the
+ * next batch while the caller uses the last; the records and their order are the same.
+ */
+#pragma once
+
+#include "util/base/worker.h"
+#include "util/data/input.h"
+#include "util/data/order.h"
+#include "util/data/stream.h"
+
+/* Start it with its first members, up to `pool`, and then call feed_start(). */
+struct feed {
+	struct input *input;
+	struct decoder *decoder;
+	bool file_order;
+	bool expects_counts;
+
+	struct block_pool pool;
+	struct stream stream;
+	struct order order;
+	struct batch batches[2];
+	/* One of those. The other is the caller's. */
+	struct batch *gathering;
+	struct worker *worker;
+	bool is_gathering;
+	/* A record that changes the input, and so waits until the caller has used all before it. */
+	struct stored_record description;
+	/* A pipe's events and features come before its first record from the kernel. */
+	bool past_preamble;
+	bool events_changed;
+	bool at_end;
+
+	/* Once the feed has run dry: what ended it early, and what it passed over. */
+	struct error *fault;
+	u64 trace_bytes;
+	u64 counts;
+};
+
+/* Reads a pipe's preamble. Afterwards every event has a name. */
+void feed_start(struct feed *feed);
+/* Accepts a zeroed feed. */
+void feed_release(struct feed *feed);
+
+/* At least one record, valid until the next call; or NULL at the end. */
+const struct batch *feed_next(struct feed *feed);
+/* The fault so far, which becomes the caller's. */
+struct error *feed_take_fault(struct feed *feed) MUST_CHECK;
