@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2154
 # What a measurement leaves after a fault: a message, a status, a file that reads, and no process.
 
 FAULTS=(-N -e page-faults:u -c 1)
@@ -74,7 +74,7 @@ test_a_daemon_of_the_workload_and_a_child_that_perf_inherited_are_left_alone() {
 	run bash -c 'sleep 600 & echo $! >bystander; exec "$0" stat -e page-faults:u sh -c "$1"' "$PERF" \
 		'setsid sh -c "echo \$\$ >daemon; kill $PPID; exec sleep 600" & wait'
 	assert_status 143
-	! has_ended "$(<daemon)" && ! has_ended "$(<bystander)" || fail "perf ended one of them"
+	if has_ended "$(<daemon)" || has_ended "$(<bystander)"; then fail "perf ended one of them"; fi
 	kill "$(<daemon)" "$(<bystander)"
 }
 
@@ -217,7 +217,7 @@ test_a_group_opens_on_a_target_that_forks_meanwhile() {
 	need_perf_events
 	build_workload fork-storm
 	./fork-storm 0 &
-	for ((round = 0; round < 40; round++)); do
+	for ((round = 0; round < 80; round++)); do
 		run perf stat -x, -e '{faults,minor-faults,major-faults,task-clock,cpu-clock}:u' -p $! true
 		assert_lacks stderr 'not supported|cannot open'
 	done

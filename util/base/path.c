@@ -126,8 +126,10 @@ struct error *path_open(const char *path, int flags, mode_t mode, int *fd)
 struct error *path_open_owned(const char *path, bool force, int *fd, struct stat *status)
 {
 	AUTO(path_end_release) struct path_end end = { 0 };
+	struct error *error = path_follow(path, &end);
 
-	TRY(error_wrap(path_follow(path, &end), "cannot open '%s'", path));
+	if (error)
+		return error_wrap(error, "cannot open '%s'", path);
 	/* Look first, since opening a device can have effects; look again, since paths change. */
 	if (path_end_stat(&end, status) ||
 	    (S_ISREG(status->st_mode) &&

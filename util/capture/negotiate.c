@@ -27,24 +27,40 @@ int idle_counter_open(s32 tid)
 	return perf_event_open(&attr, tid, ANY_CPU, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* Gives up one thing that a kernel or a PMU may lack, the newest first. False if none is left. */
-static bool concede(struct event *event)
+/* Gives up one thing that an older kernel lacks, the newest first. False if none is left. */
+static bool concede(struct event_attr *attr)
 {
-	struct event_attr *attr = &event->attr;
-
-	if (attr->exclude_guest && !event->asked.guest)
-		attr->exclude_guest = 0;
-	else if (attr->inherit && (attr->sample_type & PERF_SAMPLE_READ))
+	if (attr->inherit && (attr->sample_type & PERF_SAMPLE_READ))
 		attr->inherit = 0;
 	else if (attr->read_format & PERF_FORMAT_LOST)
 		attr->read_format &= ~PERF_FORMAT_LOST;
 	else if (attr->build_id)
 		attr->build_id = 0;
+	else if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)
+		attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
 	else if (attr->ksymbol)
 		attr->ksymbol = 0;
 	else
 		return false;
 	return true;
+}
+
+static bool is_refused_form(int fd)
+{
+	return fd < 0 && (errno == EINVAL || errno == EOPNOTSUPP);
+}
+
+/* Some PMUs cannot leave guests out, however new or old the kernel. */
+static int open_with_guests_if_need_be(struct event *event, const struct place *place)
+{
+	int fd = event_open_at(event, place);
+
+	if (!is_refused_form(fd) || !event->attr.exclude_guest || event->asked.guest)
+		return fd;
+	event->attr.exclude_guest = 0;
+	fd = event_open_at(event, place);
+	event->attr.exclude_guest = fd < 0;
+	return fd;
 }
 
 static int open_conceding(struct event *event, const struct place *place)
@@ -53,8 +69,8 @@ static int open_conceding(struct event *event, const struct place *place)
 	int fd;
 
 	do
-		fd = event_open_at(event, place);
-	while (fd < 0 && (errno == EINVAL || errno == EOPNOTSUPP) && concede(event));
+		fd = open_with_guests_if_need_be(event, place);
+	while (is_refused_form(fd) && concede(&event->attr));
 	if (fd < 0)
 		event->attr = asked;
 	else if (asked.inherit && !event->attr.inherit)
