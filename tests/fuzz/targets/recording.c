@@ -141,15 +141,22 @@ static struct error *take_sample(void *machine, const struct resolved_sample *re
 	return NULL;
 }
 
-/* As perf inject does. */
-static void encode_features(const struct reader *reader)
+/* A feature that perf inject has written reads back, and is then written the same again. */
+static void assert_reads_back(const struct reader *reader, u32 feature, struct features *again)
 {
-	const struct features *features = reader_features(reader);
-	AUTO(output_release) struct output out = { 0 };
+	struct event_list events = *reader_events(reader);
+	AUTO(output_release) struct output first = { 0 };
+	AUTO(output_release) struct output second = { 0 };
 
-	for (u32 feature = 0; feature < FEATURE_LIMIT; feature++)
-		if (features_have(features, feature))
-			error_free(features_encode(features, feature, reader_events(reader), &out));
+	if (!succeeded(features_encode(reader_features(reader), feature, &events, &first)))
+		return;
+
+	struct cursor in = cursor_over(output_text(&first), first.size, 0, false);
+	bool is_copied = succeeded(features_decode(again, feature, &in, &events)) &&
+			 succeeded(features_encode(again, feature, &events, &second));
+
+	assert(is_copied && first.size == second.size);
+	assert(!memcmp(output_text(&first), output_text(&second), first.size));
 }
 
 static void read_recording(void)
@@ -158,13 +165,18 @@ static void read_recording(void)
 		.input.path = INPUT_PATH,
 		.symbols = { .kallsyms = "kallsyms", .symfs = "empty", .store = "empty" },
 	};
+	AUTO(features_release) struct features again = { 0 };
 	OWNED(session) session = NULL;
 
 	if (!succeeded(session_open(&options, &session)))
 		return;
 	error_free(session_run(session, &(struct consumer){ .take_sample = take_sample,
 							    .state = session->machine }));
-	encode_features(session->reader);
+	/* Tracing data is slow to read, and events that are in groups cannot be grouped again. */
+	for (u32 feature = FEATURE_TRACING_DATA + 1; feature < FEATURE_LIMIT; feature++)
+		if (feature != FEATURE_GROUP_DESC &&
+		    features_have(reader_features(session->reader), feature))
+			assert_reads_back(session->reader, feature, &again);
 }
 
 static void prepare_file(seed_list *seeds)

@@ -7,10 +7,13 @@
 #include <event-parse.h>
 
 #include "tests/fuzz/target.h"
+#include "tests/support/damage.h"
 #include "tests/support/tracepoints.h"
 #include "util/data/reader.h"
 #include "util/event/tracepoint-fields.h"
 #include "util/event/tracing-data-layout.h"
+
+#define SAMPLE_VARIANTS 32
 
 static const struct made_tracepoint tracepoints[] = {
 	{ "made:up", "char comm[8]; __data_loc char[] name; u32 flags; s16 count; u64 site",
@@ -129,6 +132,20 @@ static void use_sample(struct tracing_data *data, struct cursor sample)
 	free(event.name);
 }
 
+/* Parsing takes a fork, beside which more samples cost nothing. */
+static void use_variants(struct tracing_data *data, struct cursor sample)
+{
+	size_t size = cursor_remaining(&sample);
+	AUTO_FREE u8 *copy = xmemdup(sample.next, size);
+	u64 seed = size;
+
+	for (int i = 0; i < SAMPLE_VARIANTS && size >= sizeof(u16); i++) {
+		use_sample(data, cursor_over(copy, size, 0, false));
+		/* The format's id comes first. */
+		damage_field(&seed, copy + sizeof(u16), size - sizeof(u16));
+	}
+}
+
 static void run(const struct fuzz_input *input)
 {
 	struct cursor in = cursor_over(input->bytes, input->size, 0, false), around;
@@ -140,7 +157,7 @@ static void run(const struct fuzz_input *input)
 		put_around_format(&bytes, cursor_string(&in));
 	around = cursor_over(bytes.out.bytes, bytes.out.size, 0, false);
 	if (succeeded(tracing_data_read(is_whole ? &in : &around, &data)))
-		use_sample(data, in);
+		use_variants(data, in);
 }
 
 const struct fuzz_target fuzz_tracing_data = {
