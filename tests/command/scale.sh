@@ -32,3 +32,20 @@ test_memory_follows_stacks_and_not_samples() {
 	# The further samples are 230 MB of recording.
 	(($(peak_kilobytes 1000000) < $(peak_kilobytes 100000) + 4096))
 }
+
+# A file this large is read on two threads where there are two CPUs.
+test_one_cpu_or_two_give_the_same_output_of_a_whole_file_or_a_cut_one() {
+	local file cpu
+	need_program taskset
+	cpu=$(taskset -cp $$ | grep -Eo '[0-9]+$')
+	make_crowd whole /no/program 200000 16 100 2
+	head -c 12345678 whole >part
+	for file in whole part; do
+		perf script -i "$file" -F tid,cpu,time,ip >two 2>&1 || echo "status $?" >>two
+		taskset -c "$cpu" "$PERF" script -i "$file" -F tid,cpu,time,ip >one 2>&1 || echo "status $?" >>one
+		cmp one two
+	done
+	assert_matches two 'cut short'
+	# A sample takes 80 bytes here.
+	(($(grep -c '\[0' two) > 150000))
+}

@@ -23,13 +23,15 @@ struct feed {
 	struct batch batches[2];
 	/* One of those. The other is the caller's. */
 	struct batch *gathering;
+	bool wants_worker;
 	struct worker *worker;
 	bool is_gathering;
 	/* A record that changes the input, and so waits until the caller has used all before it. */
 	struct stored_record description;
 	/* A pipe's events and features come before its first record from the kernel. */
 	bool past_preamble;
-	bool events_changed;
+	/* So many events have their names and formats. */
+	size_t described;
 	bool at_end;
 
 	/* Once the feed has run dry: what ended it early, and what it passed over. */

@@ -1,7 +1,21 @@
 #include "util/data/order.h"
 
-/* How many records ahead in a run to fetch, so that it is there for order_peek(). */
-#define PREFETCH_DISTANCE 6
+/* How many entries ahead to fetch: the CPU does not foresee hundreds of runs by itself. */
+#define PREFETCH_DISTANCE 8
+
+void batch_clear(struct batch *batch)
+{
+	vector_for_each (block, &batch->blocks)
+		block_drop(*block);
+	batch->entries.count = batch->blocks.count = 0;
+}
+
+void batch_release(struct batch *batch)
+{
+	batch_clear(batch);
+	vector_release(&batch->entries);
+	vector_release(&batch->blocks);
+}
 
 /* Which of many runs is next cannot be predicted, so this takes no branch. */
 static ALWAYS_INLINE bool precedes(const struct run *a, const struct run *b)
@@ -39,19 +53,19 @@ static ALWAYS_INLINE void replace_first(struct order *order, struct run run)
 	runs[at] = run;
 }
 
-void order_add(struct order *order, struct block *block, struct block_entry entry)
+void order_add(struct order *order, struct block *block, u64 time, u64 file_offset, const u8 *bytes)
 {
 	u32 index = block->entries.count;
 
-	if (unlikely(order->open.block != block ||
-		     entry.time < block->entries.items[index - 1].time)) {
+	if (unlikely(order->open.block != block || time < block->entries.items[index - 1].time)) {
 		close_run(order);
-		order->open = (struct run){ entry.time, order->run_count++, block, index, index };
+		order->open = (struct run){ time, order->run_count++, block, index, index };
 		block->users++;
 	}
-	vector_push(&block->entries, entry);
+	vector_push(&block->entries, (struct block_entry){ time, file_offset, bytes });
 	order->open.end++;
-	order->latest = MAX(order->latest, entry.time);
+	order->waiting++;
+	order->latest = MAX(order->latest, time);
 }
 
 void order_end_round(struct order *order)
@@ -65,40 +79,32 @@ void order_flush(struct order *order)
 	order->horizon = order->latest;
 }
 
-const struct block_entry *order_take(struct order *order)
+void order_take(struct order *order, struct batch *batch, size_t most)
 {
-	if (unlikely(order->spent || order->open.block)) {
-		block_drop(TAKE(order->spent));
-		close_run(order);
-	}
+	close_run(order);
+	while (batch->entries.count < most && order->runs.count &&
+	       order->runs.items->time <= order->horizon) {
+		const struct run *first = order->runs.items;
+		const struct block_entry *entry = &first->block->entries.items[first->next];
 
-	if (!order->runs.count || order->runs.items->time > order->horizon)
-		return NULL;
-
-	const struct run *first = order->runs.items;
-	const struct block_entry *entry = &first->block->entries.items[first->next];
-
-	if (first->next + PREFETCH_DISTANCE < first->end) {
-		__builtin_prefetch(entry[PREFETCH_DISTANCE].bytes);
-		__builtin_prefetch(&entry[2 * PREFETCH_DISTANCE]);
+		vector_push(&batch->entries, *entry);
+		order->waiting--;
+		if (first->next + PREFETCH_DISTANCE < first->end)
+			__builtin_prefetch(&entry[PREFETCH_DISTANCE]);
+		if (likely(first->next + 1 < first->end)) {
+			replace_first(order,
+				      (struct run){ entry[1].time, first->arrival, first->block,
+						    first->next + 1, first->end });
+		} else {
+			vector_push(&batch->blocks, first->block);
+			replace_first(order, order->runs.items[--order->runs.count]);
+		}
 	}
-	if (likely(first->next + 1 < first->end)) {
-		replace_first(order, (struct run){ entry[1].time, first->arrival, first->block,
-						   first->next + 1, first->end });
-	} else {
-		order->spent = first->block;
-		replace_first(order, order->runs.items[--order->runs.count]);
-	}
-	return entry;
 }
 
-const struct block_entry *order_peek(const struct order *order, u32 distance)
+size_t order_size(const struct order *order)
 {
-	const struct run *first = order->runs.items;
-
-	if (!order->runs.count || first->next + distance >= first->end)
-		return NULL;
-	return &first->block->entries.items[first->next + distance];
+	return order->waiting * sizeof(struct block_entry) + order->runs.count * sizeof(struct run);
 }
 
 void order_release(struct order *order)
@@ -107,5 +113,4 @@ void order_release(struct order *order)
 	vector_for_each (run, &order->runs)
 		block_drop(run->block);
 	vector_release(&order->runs);
-	block_drop(TAKE(order->spent));
 }

@@ -22,21 +22,32 @@ struct order {
 	/* The run that records are being added to, not yet in the heap. */
 	struct run open;
 	u64 run_count;
+	size_t waiting;
 	/* Records up to this time may leave. */
 	u64 horizon;
 	u64 latest;
 	u64 latest_at_round;
-	/* Keeps the record last taken alive. */
-	struct block *spent;
 };
 
-void order_add(struct order *order, struct block *block, struct block_entry entry);
+/* Records that have left. They live until this batch, or a later one, is cleared. Start it zeroed.
+ */
+struct batch {
+	VECTOR(struct block_entry) entries;
+	/* Those of the runs that ended in it. */
+	VECTOR(struct block *) blocks;
+};
+
+void batch_clear(struct batch *batch);
+void batch_release(struct batch *batch);
+
+void order_add(struct order *order, struct block *block, u64 time, u64 file_offset,
+	       const u8 *bytes);
 /* Every ring has been read once more, so all that is older than the previous round is here. */
 void order_end_round(struct order *order);
 /* Lets all that has been added leave. */
 void order_flush(struct order *order);
-/* The next record that may leave, valid until the next call; or NULL. */
-const struct block_entry *order_take(struct order *order);
-/* An entry that is taken after at least `distance` others, or NULL. */
-const struct block_entry *order_peek(const struct order *order, u32 distance);
+/* Adds the records that may leave to `batch`, until that has `most`. */
+void order_take(struct order *order, struct batch *batch, size_t most);
+/* The bytes that it takes to keep the waiting records in order. */
+size_t order_size(const struct order *order);
 void order_release(struct order *order);

@@ -1,0 +1,271 @@
+#include "util/data/feed.h"
+
+#include "util/data/attr.h"
+#include "util/event/name.h"
+#include "util/event/tracing-data.h"
+
+/* A recording with no rounds is ordered a gigabyte at a time. */
+#define MOST_WAITING_BYTES (1UL << 30)
+
+/* A batch is worth a hand-over between threads, and still fits in the CPU's cache. */
+#define BATCH_RECORDS 16384
+#define BATCH_BLOCKS 4
+#define SMALLEST_SHARED_FILE (8 << 20)
+
+static void describe_events(struct feed *feed)
+{
+	struct tracing_data *formats = feed->input->features.tracing_data;
+
+	while (feed->described < feed->input->events.count) {
+		struct event *event = feed->input->events.items[feed->described++];
+
+		if (formats && !event->format)
+			tracing_data_describe(formats, event);
+		if (!event->name)
+			event->name = event_attr_name(&event->attr);
+	}
+}
+
+static struct error *take_attr(struct feed *feed, struct cursor *in)
+{
+	struct event_attr attr = attr_read(in, attr_peek_size(in));
+
+	TRY(cursor_error(in, "an attribute"));
+	if (feed->input->events.count == MOST_EVENTS)
+		return error_new("it passes the limit of %d events at offset %#llx", MOST_EVENTS,
+				 cursor_offset(in));
+
+	struct event *event = event_list_add(&feed->input->events, NULL, &attr);
+
+	while (cursor_remaining(in) >= sizeof(u64))
+		vector_push(&event->ids, cursor_u64(in));
+	decoder_add_event(feed->decoder, event);
+	return NULL;
+}
+
+static void take_event_update(struct feed *feed, struct cursor *in)
+{
+	u64 kind = cursor_u64(in);
+	struct event *event = map_get(&feed->decoder->events_by_id, cursor_u64(in));
+	const char *name = kind == UPDATE_NAME ? cursor_string(in) : "";
+
+	if (event && *name)
+		event_rename(event, name);
+}
+
+static struct error *take_tracing_data(struct feed *feed, u32 size)
+{
+	AUTO(output_release) struct output payload = { 0 };
+	u64 offset = feed->stream.offset;
+
+	if (size > LARGEST_PART)
+		return error_new(
+			"the tracing data at offset %#llx is larger than the limit of %d MB",
+			offset, LARGEST_PART >> 20);
+	TRY(stream_take_payload(&feed->stream, size, &payload));
+	if (!feed->input->features.tracing_data)
+		feed->described = 0;
+
+	struct cursor in = cursor_over(payload.bytes, payload.size, offset, feed->input->swapped);
+
+	input_take_feature(feed->input, FEATURE_TRACING_DATA, &in);
+	return NULL;
+}
+
+static struct cursor body_of(const struct feed *feed, const struct stored_record *stored)
+{
+	return cursor_over(stored->bytes + RECORD_HEADER_SIZE,
+			   stored->header.size - RECORD_HEADER_SIZE,
+			   stored->offset + RECORD_HEADER_SIZE, feed->input->swapped);
+}
+
+static struct error *take_description(struct feed *feed, const struct stored_record *stored)
+{
+	struct cursor in = body_of(feed, stored);
+
+	switch (stored->header.type) {
+	case RECORD_HEADER_ATTR:
+		TRY(stream_require_plain(&feed->stream, stored));
+		return take_attr(feed, &in);
+	case RECORD_HEADER_TRACING_DATA:
+		return take_tracing_data(feed, cursor_u32(&in));
+	case RECORD_HEADER_FEATURE:
+		input_take_feature(feed->input, cursor_u64(&in), &in);
+		return NULL;
+	default:
+		take_event_update(feed, &in);
+		return NULL;
+	}
+}
+
+static struct error *skip_hardware_trace(struct feed *feed, u64 size)
+{
+	TRY(stream_take_payload(&feed->stream, size, NULL));
+	feed->trace_bytes += size;
+	return NULL;
+}
+
+/* Perf's own records steer the reading, so they act as they are met and not in their turn. */
+static struct error *obey(struct feed *feed, const struct stored_record *stored)
+{
+	struct cursor in = body_of(feed, stored);
+
+	switch (stored->header.type) {
+	case RECORD_FINISHED_ROUND:
+		order_end_round(&feed->order);
+		return NULL;
+	case RECORD_AUXTRACE:
+		return skip_hardware_trace(feed, cursor_u64(&in));
+	case RECORD_STAT:
+		feed->counts++;
+		feed->past_preamble |= feed->expects_counts;
+		return NULL;
+	case RECORD_HEADER_ATTR:
+	case RECORD_HEADER_TRACING_DATA:
+	case RECORD_HEADER_FEATURE:
+	case RECORD_EVENT_UPDATE:
+		feed->description = *stored;
+		return NULL;
+	default:
+		return NULL;
+	}
+}
+
+/* Queues records up to one of perf's own, or for as long as that takes no waiting. */
+static struct error *queue_some(struct feed *feed)
+{
+	struct stored_record stored;
+
+	TRY(stream_next(&feed->stream, &stored));
+	feed->at_end = !stored.bytes;
+	if (feed->at_end)
+		return NULL;
+	do {
+		u64 time = feed->file_order ? 0 : decoder_time(feed->decoder, stored.bytes);
+
+		order_add(&feed->order, stored.block, time, stored.offset, stored.bytes);
+		if (stored.header.type >= RECORD_HEADER_ATTR)
+			return obey(feed, &stored);
+		feed->past_preamble = true;
+	} while (stream_next_buffered(&feed->stream, &stored));
+	return NULL;
+}
+
+static bool is_full(const struct feed *feed)
+{
+	/* For tiny records the order's own size is more than their bytes. */
+	return feed->pool.in_use * BLOCK_SIZE + order_size(&feed->order) > MOST_WAITING_BYTES;
+}
+
+/* Takes the outcome of one step of reading. */
+static void conclude_step(struct feed *feed, struct error *error)
+{
+	/* A recorder that was killed stops where it stops. */
+	if (feed->input->is_unfinished && feed->stream.is_cut) {
+		error_free(TAKE(error));
+		feed->at_end = true;
+	}
+	if (error) {
+		feed->fault = error_first(feed->fault, error);
+		feed->at_end = true;
+	}
+	if (feed->at_end || is_full(feed))
+		order_flush(&feed->order);
+}
+
+/* All that changes the input happens here, where no worker runs and no batch is in use. */
+static void update_input(struct feed *feed)
+{
+	if (feed->description.bytes)
+		conclude_step(feed, take_description(feed, &feed->description));
+	feed->description.bytes = NULL;
+	if (feed->past_preamble)
+		describe_events(feed);
+}
+
+void feed_start(struct feed *feed)
+{
+	const struct input *input = feed->input;
+
+	feed->gathering = feed->batches;
+	feed->wants_worker = input->header.data.size >= SMALLEST_SHARED_FILE;
+	feed->past_preamble = !input->is_pipe;
+	stream_init(&feed->stream, &feed->pool, input->fd, input->swapped, input->data_start,
+		    input->data_end);
+	while (!feed->past_preamble && !feed->at_end && !is_full(feed)) {
+		conclude_step(feed, queue_some(feed));
+		update_input(feed);
+	}
+	feed->past_preamble = true;
+	describe_events(feed);
+}
+
+void feed_release(struct feed *feed)
+{
+	worker_free(feed->worker);
+	for (size_t i = 0; i < ARRAY_SIZE(feed->batches); i++)
+		batch_release(&feed->batches[i]);
+	order_release(&feed->order);
+	stream_release(&feed->stream);
+	block_pool_release(&feed->pool);
+	error_free(feed->fault);
+}
+
+/* The worker's job. Without one it reads only when it has nothing, since a pipe may keep it
+ * waiting. */
+static void gather(void *state)
+{
+	struct feed *feed = state;
+	struct batch *batch = feed->gathering;
+
+	batch_clear(batch);
+
+	size_t most_blocks = feed->pool.in_use + BATCH_BLOCKS;
+
+	while (!feed->description.bytes) {
+		order_take(&feed->order, batch, BATCH_RECORDS);
+		if (feed->at_end || batch->entries.count == BATCH_RECORDS ||
+		    (batch->entries.count && (!feed->worker || feed->pool.in_use >= most_blocks)))
+			return;
+		conclude_step(feed, queue_some(feed));
+	}
+}
+
+static struct batch *take_gathered(struct feed *feed)
+{
+	struct batch *batch = feed->gathering;
+
+	if (feed->is_gathering) {
+		worker_wait(feed->worker);
+	} else {
+		update_input(feed);
+		gather(feed);
+	}
+	feed->gathering = &feed->batches[batch == feed->batches];
+	return batch;
+}
+
+const struct batch *feed_next(struct feed *feed)
+{
+	if (feed->wants_worker)
+		feed->worker = worker_new(gather, feed);
+	feed->wants_worker = false;
+	for (;;) {
+		const struct batch *batch = take_gathered(feed);
+
+		feed->is_gathering = feed->worker && !feed->description.bytes && !feed->at_end;
+		if (feed->is_gathering)
+			worker_start(feed->worker);
+		if (batch->entries.count)
+			return batch;
+		if (!feed->is_gathering && feed->at_end)
+			return NULL;
+	}
+}
+
+struct error *feed_take_fault(struct feed *feed)
+{
+	if (feed->worker)
+		worker_wait(feed->worker);
+	return TAKE(feed->fault);
+}
