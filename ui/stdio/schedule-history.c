@@ -174,7 +174,7 @@ static void print_switch(struct printer *printer, const struct history_line *lin
 	}
 	output_char(out, ' ');
 	if (style->state)
-		output_printf(out, " %5c ", change->turn.ended_as);
+		output_printf(out, " %5c ", change->turn->ended_as);
 	if (style->next)
 		print_next(printer, change);
 	else if (style->wakeups)

@@ -39,21 +39,29 @@ void history_summary_print(struct output *out, const struct history *history, bo
 /* "name[tid]" or "name[tid/pid]", valid until `scratch` is next used. */
 const char *task_label(struct output *scratch, const struct task *task);
 
-/* Microseconds, with a point before the last `decimals` digits. Most of timehist's time goes here.
+/* Microseconds, with a point before the last `decimals` digits. Much of timehist's time goes here.
  */
 static ALWAYS_INLINE void print_microseconds(struct output *out, u64 time, int decimals, int width)
 {
-	u64 value = time / NSEC_PER_USEC;
-	char text[32], *end = text + sizeof(text), *first = end;
+	u64 value = time / NSEC_PER_USEC, fits = 1;
 
+	for (int i = 1; i < width; i++)
+		fits *= 10;
+
+	int size = width;
+
+	for (u64 excess = value / fits; excess; excess /= 10)
+		size++;
+
+	char *field = output_claim(out, size), *digit = field + size;
+
+	memset(field, ' ', width);
 	for (int i = 0; i < decimals; i++, value /= 10)
-		*--first = (char)('0' + value % 10);
-	*--first = '.';
+		*--digit = (char)('0' + value % 10);
+	*--digit = '.';
 	do
-		*--first = (char)('0' + value % 10);
+		*--digit = (char)('0' + value % 10);
 	while ((value /= 10));
-	output_repeat(out, ' ', width - (end - first));
-	output_bytes(out, first, end - first);
 }
 
 static inline void print_seconds(struct output *out, u64 time, int width)

@@ -100,7 +100,7 @@ static void observe(void *state, const struct change *change)
 	if (change->kind != CHANGE_SWITCH)
 		return;
 	vector_slot(&table->rows, change->actor->index)->runtime +=
-		time_between(change->turn.began, change->time);
+		time_between(change->turn->began, change->time);
 	if (change->subject->turn.ready)
 		count_delay(vector_slot(&table->rows, change->subject->index),
 			    &change->subject->turn);
@@ -139,22 +139,30 @@ static void group_rows(struct delay_table *table, const struct schedule *schedul
 	}
 }
 
-/* The value that sorting would put at `rank`, found a byte at a time from the top. */
+/* The value that sorting would put at `rank`. Each pass keeps those that share one more byte of it.
+ */
 static u64 value_at_rank(const u64_vector *values, u64 greatest, size_t rank)
 {
-	u64 found = 0;
+	AUTO_FREE u64 *kept = xreallocarray(NULL, values->count, sizeof(*kept));
+	const u64 *left = values->items;
+	size_t count = values->count;
 
-	for (int shift = (63 - __builtin_clzll(greatest | 1)) / 8 * 8; shift >= 0; shift -= 8) {
-		size_t counts[256] = { 0 }, byte = 0;
+	for (int shift = 56 - __builtin_clzll(greatest | 0xff); shift > -8; shift -= 8) {
+		size_t counts[256] = { 0 }, byte = 0, before = count;
+		int bits = MAX(shift, 0);
 
-		vector_for_each (value, values)
-			if (*value >> shift >> 8 == found)
-				counts[(u8)(*value >> shift)]++;
+		for (size_t i = 0; i < before; i++)
+			counts[(u8)(left[i] >> bits)]++;
 		while (rank >= counts[byte])
 			rank -= counts[byte++];
-		found = found << 8 | byte;
+		count = 0;
+		for (size_t i = 0; i < before; i++) {
+			kept[count] = left[i];
+			count += (u8)(left[i] >> bits) == byte;
+		}
+		left = kept;
 	}
-	return found;
+	return *left;
 }
 
 static void summarise(struct delay_row *row)

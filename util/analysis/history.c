@@ -23,7 +23,7 @@ static bool cut_to_ranges(const struct time_ranges *times, u64 *began, u64 *ende
 
 static void add_run(struct history_sums *sums, const struct history_line *line)
 {
-	const struct turn *turn = &line->change->turn;
+	const struct turn *turn = line->change->turn;
 
 	sums->switches++;
 	if (!turn->began)
@@ -64,7 +64,7 @@ static void cover(struct history *history, u64 start, u64 end)
 static bool take_switch(struct history *history, struct history_line *line)
 {
 	const struct change *change = line->change;
-	const struct turn *turn = &change->turn;
+	const struct turn *turn = change->turn;
 	u64 began = turn->began;
 
 	if (!change->subject->tid)

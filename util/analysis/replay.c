@@ -45,7 +45,7 @@ static void script_wakeup(struct replay *replay, const struct change *change)
 static void observe(void *replay, const struct change *change)
 {
 	if (change->kind == CHANGE_SWITCH)
-		run_until(replay, change->actor, change->turn.began, change->time);
+		run_until(replay, change->actor, change->turn->began, change->time);
 	else if (change->readies)
 		script_wakeup(replay, change);
 }

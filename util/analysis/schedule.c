@@ -143,13 +143,14 @@ static void end_turn(struct schedule *schedule, struct change *change, char stat
 		lose_track(schedule, task);
 	}
 	processor->is_followed = true;
-	change->turn = task->turn;
-	change->turn.ended = change->time;
-	change->turn.ended_as = state;
+	schedule->last_turn = task->turn;
+	schedule->last_turn.ended = change->time;
+	schedule->last_turn.ended_as = state;
+	change->turn = &schedule->last_turn;
 	task->turn = (struct turn){ .left = change->time,
 				    .ready = state == RUNNABLE ? change->time : 0,
 				    .left_as = state };
-	if (strchr("XZx", state)) {
+	if (state == 'X' || state == 'Z' || state == 'x') {
 		task->exited = true;
 		map_remove(&schedule->by_tid, (u32)task->tid);
 	}

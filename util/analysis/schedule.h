@@ -81,7 +81,7 @@ struct change {
 	struct task *actor;
 	struct task *subject;
 	/* Of a switch: the actor's turn, which it ends. */
-	struct turn turn;
+	const struct turn *turn;
 	/* Of a wake-up: whether it made the subject ready, and whether `actor` was only
 	 * interrupted. */
 	bool readies;
@@ -106,6 +106,7 @@ struct schedule {
 	schedule_observer *observe;
 	void *observer;
 	struct tracepoint_reader tracepoints;
+	struct turn last_turn;
 	struct map by_tid;
 	struct string_pool names;
 	/* The letter for each bit of a switch's state, as the recorded kernel prints it. */

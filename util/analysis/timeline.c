@@ -77,7 +77,7 @@ static void observe(void *state, const struct change *change)
 
 	if (change->kind == CHANGE_SWITCH) {
 		add_run(timeline, change->actor, change->cpu,
-			(struct span){ .start = change->turn.began, .end = change->time });
+			(struct span){ .start = change->turn->began, .end = change->time });
 		add_absence(timeline, change->subject, change->time);
 	} else if (change->kind == CHANGE_FREQUENCY || change->kind == CHANGE_IDLE_STATE) {
 		change_power(timeline, change);

@@ -18,7 +18,10 @@ struct reader {
 	const struct features *features;
 	bool expects_trace;
 	struct decoder decoder;
+	/* Its worker writes to it for every record, so it shares no cache line with the rest. */
+	u8 gap_before[CACHE_LINE];
 	struct feed feed;
+	u8 gap_after[CACHE_LINE];
 	/* What is left of the feed's batch. */
 	const struct block_entry *next;
 	const struct block_entry *end;

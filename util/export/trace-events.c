@@ -83,7 +83,7 @@ static void observe(void *state, const struct change *change)
 	struct tracks *tracks = state;
 
 	if (change->kind == CHANGE_SWITCH)
-		print_turn(tracks, change->actor, change->cpu, change->turn);
+		print_turn(tracks, change->actor, change->cpu, *change->turn);
 	else if (change->kind == CHANGE_WAKEUP && change->readies && change->subject->tid)
 		print_wakeup(tracks->out, change);
 }
