@@ -313,7 +313,7 @@ test_samples_in_code_without_symbols_are_not_left_out_silently() {
 	sample_spin
 	run perf annotate --no-source
 	assert_empty stderr
-	strip -N spin annotated
+	strip -p -N spin annotated
 	run perf annotate --no-source
 	assert_matches stdout '<triple>:$'
 	assert_matches stderr "90% of 'first' is left out, as it is in code without symbols"
