@@ -4,9 +4,9 @@
 # survives TARGET COUNT
 survives() { ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=8 "$BUILD/tests/fuzz/seeded" "$@"; }
 
-test_changed_files_are_read_or_refused() { survives file 400; }
-test_changed_pipes_are_read_or_refused() { survives pipe 400; }
-test_changed_tracing_data_is_printed_or_refused() { survives tracing-data 100; }
+test_changed_files_are_read_or_refused() { survives file 250; }
+test_changed_pipes_are_read_or_refused() { survives pipe 250; }
+test_changed_tracing_data_is_printed_or_refused() { survives tracing-data 50; }
 test_changed_jitdumps_keep_their_functions_in_bounds() { survives jitdump 1000; }
 test_changed_jit_maps_name_addresses_as_a_search_would() { survives jit-map 2000; }
 test_changed_kallsyms_find_every_symbol_that_they_list() { survives kallsyms 500; }

@@ -1,11 +1,10 @@
 # shellcheck shell=bash
 # Input that is made to be too large, too deep or too slow. Documentation/limits.md has the limits.
 
+[[ $VARIANT == release ]] || skip "ASan reserves terabytes of address space"
+
 # capped ARGUMENT...: runs perf with 2 GB of address space and three seconds of CPU.
-capped() {
-	[[ $VARIANT == release ]] || skip "ASan reserves terabytes of address space"
-	run prlimit --as=$((2 << 30)) --cpu=3 "$PERF" "$@"
-}
+capped() { run prlimit --as=$((2 << 30)) --cpu=3 "$PERF" "$@"; }
 
 # assert_capped STATUS PATTERN ARGUMENT...
 assert_capped() {
