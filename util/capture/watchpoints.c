@@ -12,7 +12,7 @@
 #include "util/base/message.h"
 #include "util/capture/negotiate.h"
 
-#define LINE_SIZE 64
+#define LINE_SIZE ((u64)LINE_WORDS * WATCHED_WORD)
 #define MOST_WATCHPOINTS 4
 /* One period of the timer, so that a reader is sampled while its writer is watched. */
 #define WINDOW_US 1000
@@ -73,11 +73,15 @@ struct event *watchpoints_add_event(struct event_list *events)
 	return event;
 }
 
+static struct suspect *suspect_at(struct watchpoints *watchpoints, u64 line)
+{
+	return &watchpoints->suspects[hash_mix(0, line) % ARRAY_SIZE(watchpoints->suspects)];
+}
+
 void watchpoints_note(struct watchpoints *watchpoints, s32 tid, u64 address)
 {
 	u64 line = address / LINE_SIZE * LINE_SIZE;
-	struct suspect *suspect =
-		&watchpoints->suspects[hash_mix(0, line) % ARRAY_SIZE(watchpoints->suspects)];
+	struct suspect *suspect = suspect_at(watchpoints, line);
 
 	if (!watchpoints->first_thread)
 		watchpoints->first_thread = tid;
@@ -113,16 +117,28 @@ u64 watchpoints_choose(struct watchpoints *watchpoints)
 	return best->line;
 }
 
-/* Moves them to the words from `start` on, and switches them on, in every heir too. */
-static void place(struct watchpoints *watchpoints, u64 start, u64 end)
+/* Words go together if the bits of their number that a mask picks have the same parity. */
+void watchpoints_order_words(u32 turn, u8 order[LINE_WORDS])
+{
+	/* Every other turn watches the halves, since neighbours are the likeliest pair. */
+	static const u8 masks[] = { 4, 1, 4, 2, 4, 3 };
+	u32 mask = masks[turn % ARRAY_SIZE(masks)], next[] = { 0, LINE_WORDS / 2 };
+
+	for (u8 word = 0; word < LINE_WORDS; word++)
+		order[next[__builtin_parity(word & mask)]++] = word;
+}
+
+/* Moves them to the first of `count` words of a line, and switches them on, in every heir too. */
+static void place(struct watchpoints *watchpoints, u64 line, const u8 *words, u32 count)
 {
 	struct event_attr attr = watchpoints->attr;
 
 	attr.disabled = 0;
 	vector_for_each (counter, &watchpoints->open->counters) {
-		attr.bp_addr = start + (u64)counter->copy * WATCHED_WORD;
-		if (attr.bp_addr < end &&
-		    ioctl(counter->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attr))
+		if (counter->copy >= count)
+			continue;
+		attr.bp_addr = line + (u64)words[counter->copy] * WATCHED_WORD;
+		if (ioctl(counter->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attr))
 			message_debug("cannot watch %#llx: %s", attr.bp_addr, strerror(errno));
 	}
 }
@@ -161,10 +177,11 @@ static u64 watch(struct watchpoints *watchpoints, u64 line)
 	const struct open_event *open = watchpoints->open;
 	u64 start = clock_now(), work = clock_read(CLOCK_THREAD_CPUTIME_ID),
 	    hits = count_hits(open);
+	u8 order[LINE_WORDS];
 
-	for (u64 word = line; word < line + LINE_SIZE;
-	     word += (u64)open->event->watchpoints * WATCHED_WORD) {
-		place(watchpoints, word, line + LINE_SIZE);
+	watchpoints_order_words(suspect_at(watchpoints, line)->watches - 1, order);
+	for (u32 first = 0; first < LINE_WORDS; first += open->event->watchpoints) {
+		place(watchpoints, line, order + first, LINE_WORDS - first);
 		usleep(WINDOW_US);
 	}
 	open_event_switch(open, false);

@@ -8,6 +8,7 @@
 #include "util/capture/counters.h"
 
 #define WATCHED_WORD 8
+#define LINE_WORDS 8
 
 struct suspect {
 	u64 line;
@@ -35,5 +36,10 @@ struct event *watchpoints_add_event(struct event_list *events);
 void watchpoints_note(struct watchpoints *watchpoints, s32 tid, u64 address);
 /* The line that is most worth watching, which then has to earn its next turn; or 0. */
 u64 watchpoints_choose(struct watchpoints *watchpoints);
+/*
+ * The order in which a line's words are watched on its `turn`. Two writers are seen to contend only
+ * if their words are watched at once, so any two come in the same half sooner or later.
+ */
+void watchpoints_order_words(u32 turn, u8 order[LINE_WORDS]);
 /* Watches one line for a few milliseconds, if the budget allows. All are off when it returns. */
 void watchpoints_patrol(struct watchpoints *watchpoints);

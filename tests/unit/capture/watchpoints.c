@@ -43,6 +43,25 @@ static void a_line_that_was_often_watched_gives_way_to_a_new_one(void **state)
 	assert_int_equal(watchpoints_choose(&watchpoints), 0x2000);
 }
 
-RUN_TESTS(TEST(a_lone_thread_is_not_watched),
+static void any_two_words_are_watched_at_once_within_six_turns(void **state)
+{
+	u8 partners[LINE_WORDS] = { 0 };
+
+	for (u32 turn = 0; turn < 6; turn++) {
+		u8 order[LINE_WORDS], halves[2] = { 0 };
+
+		watchpoints_order_words(turn, order);
+		for (int i = 0; i < LINE_WORDS; i++)
+			halves[i / 4] |= 1 << order[i];
+		assert_int_equal(halves[0] | halves[1], 0xff);
+		for (int i = 0; i < LINE_WORDS; i++)
+			partners[order[i]] |= halves[i / 4];
+	}
+	for (int word = 0; word < LINE_WORDS; word++)
+		assert_int_equal(partners[word], 0xff);
+}
+
+RUN_TESTS(TEST(any_two_words_are_watched_at_once_within_six_turns),
+	  TEST(a_lone_thread_is_not_watched),
 	  TEST(lines_take_turns_from_the_hottest_and_cold_ones_get_none),
 	  TEST(a_line_that_was_often_watched_gives_way_to_a_new_one))
