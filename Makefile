@@ -2,6 +2,7 @@
 # make demo        profiles a real program
 # make test        runs the tests, plain and under the sanitizers
 # make test-guest  runs the tests that need a kernel of their own, in QEMU
+# make test-races  runs the tests of threaded code under ThreadSanitizer
 # make fuzz        searches the parsers for faults with libFuzzer, for ten minutes each
 # make lint        checks format, clang-tidy, warnings, layers and scripts
 # make bench       measures speed beside upstream perf
@@ -27,6 +28,7 @@ LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || true) -liberty -
 
 FLAGS_sanitize := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
+FLAGS_races := -O1 -g1 -fsanitize=thread
 FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
 ALL_CFLAGS = $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
@@ -50,7 +52,7 @@ EXAMPLES := $(wildcard Documentation/examples/*.c)
 MANUAL := $(sort $(wildcard Documentation/*.md))
 WEB_FILES := $(sort $(wildcard $(addprefix ui/graph/*.,css html js)))
 
-.PHONY: all demo test test-programs test-guest fuzz bench lint lint-files lint-tree format clean
+.PHONY: all demo test test-programs test-guest test-races fuzz bench lint lint-files lint-tree format clean
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules
 
@@ -113,6 +115,14 @@ test:
 	@$(MAKE) $(PARALLEL) test-programs
 	@$(MAKE) $(PARALLEL) VARIANT=sanitize test-programs
 	@tests/run --variant release --variant sanitize
+
+# What has threads: recording, watching live, reading a large file or kallsyms, and replaying.
+THREADED_TESTS := command/(record|stacks|jit|off-cpu|top|trace|c2c|scale|symbols|sched)[a-z-]*:
+
+test-races:
+	@scripts/install-packages build test
+	@$(MAKE) $(PARALLEL) VARIANT=races all $(patsubst %.c,build/races/%,$(wildcard tests/tools/*.c))
+	@tests/run --variant races '$(THREADED_TESTS)'
 
 test-guest:
 	@scripts/install-packages build test guest
