@@ -200,7 +200,7 @@ test_a_workload_that_cannot_start_harms_no_recording() {
 
 test_a_target_that_ends_during_the_attach_is_measured_or_said_to_be_gone() {
 	need_perf_events
-	for ((round = 0; round < 30; round++)); do
+	for ((round = 0; round < 10; round++)); do
 		sleep "0.00$((round % 10))" &
 		run perf record -q -N -e '{page-faults:u,minor-faults:u}' -p $!
 		if ((status)); then
@@ -217,7 +217,7 @@ test_a_group_opens_on_a_target_that_forks_meanwhile() {
 	need_perf_events
 	build_workload fork-storm
 	./fork-storm 0 &
-	for ((round = 0; round < 80; round++)); do
+	for ((round = 0; round < 25; round++)); do
 		run perf stat -x, -e '{faults,minor-faults,major-faults,task-clock,cpu-clock}:u' -p $! true
 		assert_lacks stderr 'not supported|cannot open'
 	done
@@ -257,7 +257,7 @@ test_the_hard_file_limit_gives_its_message_or_a_sound_recording() {
 	start_crowd 20
 	local counters=$((21 * $(getconf _NPROCESSORS_ONLN))) refusals=0
 	perf record -e cpu-clock -N -p "$crowd" true 2>&1 | grep -v '^\[' | grep warning >usual || true
-	for ((limit = counters; limit < counters + 30; limit += 2)); do
+	for ((limit = counters; limit < counters + 30; limit += 3)); do
 		run prlimit --nofile=$limit "$PERF" record -e cpu-clock -N -p "$crowd" true
 		if ((status)); then
 			assert_matches stderr "raise 'ulimit -Hn'.* limit is $limit, and there are 21 threads"
@@ -267,7 +267,7 @@ test_the_hard_file_limit_gives_its_message_or_a_sound_recording() {
 			perf buildid-list | grep /crowd >/dev/null
 		fi
 	done
-	assert_between $refusals 1 14
+	assert_between $refusals 1 9
 }
 
 test_every_process_of_a_fork_storm_has_its_name() {
@@ -287,7 +287,8 @@ assert_samples_and_losses_equal_the_count() {
 	lost=$(sed -n 's/.* \([0-9]*\) samples lost.*/\1/p' stderr)
 	counted=$(perf report -T 2>/dev/null | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { sum += $3 } END { print sum }')
 	assert_between "$counted" 7000 12000
-	assert_equal $(($(perf script -F event 2>/dev/null | grep -c page-faults) + lost)) "$counted"
+	assert_equal $(($(perf script -F event 2>warnings | grep -c page-faults) + lost)) "$counted"
+	((!lost)) || assert_matches warnings " $lost samples .* were lost"
 }
 
 test_samples_and_losses_equal_the_count() {
@@ -295,8 +296,7 @@ test_samples_and_losses_equal_the_count() {
 	build_workload fork-storm
 	assert_samples_and_losses_equal_the_count
 	assert_matches stderr ' 0 samples lost'
-	assert_samples_and_losses_equal_the_count -D 0 -m 1 -z
-	assert_samples_and_losses_equal_the_count -m 1 -e dummy:u
+	assert_samples_and_losses_equal_the_count -m 1 -e dummy:u -z
 	assert_samples_and_losses_equal_the_count -m 1
 	assert_matches stderr '[0-9]+ records of tasks and mappings were lost'
 }

@@ -56,10 +56,10 @@ struct error *reader_open(const struct reader_options *options, struct reader **
 				 reader->feed.stream.offset);
 	}
 	if (input->is_unfinished)
-		message_warning(
-			"%s was not finished: its recorder was killed or is still running, so "
-			"its last moments are missing",
-			input->name);
+		message_warning("%s was not finished: its recorder was killed, ran out of space or "
+				"is still "
+				"running, so its last moments are missing",
+				input->name);
 	*result = TAKE(reader);
 	return NULL;
 }

@@ -183,14 +183,23 @@ static struct error *deliver_members(struct session *session, const struct consu
 	return NULL;
 }
 
+/* A recorder's closing totals belong to no thread and no moment. The kernel's own records do. */
 static void count_loss(struct session *session, const struct record *record)
 {
-	if (record->type == PERF_RECORD_LOST)
+	if (record->type == PERF_RECORD_LOST) {
 		session->lost_in_rings += record->lost.count;
-	else if (record->type == PERF_RECORD_LOST_SAMPLES &&
-		 !(record->misc & MISC_LOST_SAMPLES_FILTERED))
-		session->lost_by_events += record->lost.count;
-	session->lost_samples = MAX(session->lost_in_rings, session->lost_by_events);
+	} else if (record->type != PERF_RECORD_LOST_SAMPLES ||
+		   (record->misc & MISC_LOST_SAMPLES_FILTERED)) {
+		return;
+	} else if (record->id.time || record->id.tid > 0) {
+		session->lost_in_hardware += record->lost.count;
+	} else {
+		session->has_loss_totals = true;
+		session->lost_in_totals += record->lost.count;
+	}
+	session->lost_samples =
+		session->lost_in_hardware +
+		(session->has_loss_totals ? session->lost_in_totals : session->lost_in_rings);
 }
 
 struct error *session_take(struct session *session, const struct consumer *consumer,
@@ -254,6 +263,11 @@ struct error *session_run(struct session *session, const struct consumer *consum
 		message_warning("%llu samples (%.2f%%) were lost while recording; record with "
 				"larger buffers (-m) or at a lower rate (-F, -c)",
 				session->lost_samples, 100 * lost / (lost + session->samples));
+	else if (session->lost_in_rings)
+		message_warning(
+			"%llu records of tasks and mappings were lost while recording, so "
+			"some samples may lack their names; record with larger buffers (-m)",
+			session->lost_in_rings);
 	return error;
 }
 

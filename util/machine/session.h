@@ -96,9 +96,11 @@ struct session {
 	const struct event *switch_on;
 	const struct event *switch_off;
 	bool switched_off;
-	/* A recorder may report one loss twice: as it happens, and in its closing totals. */
+	/* Closing totals tell again of what the rings lost, and know better which were samples. */
 	u64 lost_in_rings;
-	u64 lost_by_events;
+	u64 lost_in_totals;
+	bool has_loss_totals;
+	u64 lost_in_hardware;
 	/* The last reading of each counter that samples carry. */
 	struct intern_table counters;
 	u64_vector readings;

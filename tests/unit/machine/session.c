@@ -224,9 +224,11 @@ static void a_loss_counts_once_and_a_filtered_sample_not_at_all(void **state)
 	add_record(&recording, LOST, .body = WORDS(EVENT_ID(0), 3));
 	add_record(&recording, LOST, .body = WORDS(EVENT_ID(0), 4));
 	assert_int_equal(assert_transcript(&recording, print_weight, ""), 7);
-	add_record(&recording, LOST_SAMPLES, .body = WORDS(9));
+	add_record(&recording, LOST_SAMPLES, .body = WORDS(20), .pid = 1, .tid = 1, .time = 5);
+	assert_int_equal(assert_transcript(&recording, print_weight, ""), 27);
+	add_record(&recording, LOST_SAMPLES, .body = WORDS(6));
 	add_record(&recording, LOST_SAMPLES, .body = WORDS(50), .misc = MISC_LOST_SAMPLES_FILTERED);
-	assert_int_equal(assert_transcript(&recording, print_weight, ""), 9);
+	assert_int_equal(assert_transcript(&recording, print_weight, ""), 26);
 }
 
 RUN_TESTS(TEST(a_new_mapping_splits_the_one_that_it_lands_in),
