@@ -1,9 +1,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "ui/command.h"
 #include "ui/stat-settings.h"
 #include "ui/stdio/contest.h"
+#include "ui/subcommand.h"
 #include "util/analysis/count-replay.h"
 #include "util/base/file.h"
 #include "util/event/parse.h"
@@ -272,13 +272,6 @@ static struct error *report(struct stat_settings *settings, struct invocation *c
 	return count_and_print(settings, call);
 }
 
-/* Three letters are enough. */
-static bool starts_with_subcommand(const struct arguments *arguments, const char *name)
-{
-	return arguments->count && strlen(arguments->words[0]) >= 3 &&
-	       text_after(name, arguments->words[0]);
-}
-
 /* Takes in the options that follow the first `count` operands, and leaves what follows those. */
 static struct error *parse_after(struct stat_settings *settings, struct arguments *arguments,
 				 int count)
@@ -306,7 +299,8 @@ static struct error *measure(struct stat_settings *settings, struct invocation *
 {
 	struct arguments *arguments = &call->arguments;
 
-	settings->records = !settings->compares && starts_with_subcommand(arguments, "record");
+	settings->records =
+		!settings->compares && subcommand_is_meant("record", arguments->words[0]);
 	if (settings->records) {
 		TRY(parse_after(settings, arguments, 1));
 		settings->recording = TAKE(settings->path);
@@ -336,7 +330,7 @@ static struct error *run(struct invocation *call)
 
 	TRY(config_apply_bool(call->config, "stat.big-num", &settings.printer.group_digits));
 	TRY(parse_options(&settings, &call->arguments));
-	if (!settings.compares && starts_with_subcommand(&call->arguments, "report"))
+	if (!settings.compares && subcommand_is_meant("report", call->arguments.words[0]))
 		return report(&settings, call, (struct arguments){ words, count });
 	return measure(&settings, call);
 }

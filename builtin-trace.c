@@ -188,26 +188,6 @@ static struct error *choose_settings(struct invocation *call, struct settings *s
 	return NULL;
 }
 
-static void note_gaps(const struct trace *trace, const struct live_trace *source)
-{
-	const struct arch *arch = trace->calls[NATIVE_CALLS].table->arch;
-	const char *cause = "the kernel did not copy them";
-
-	if (trace->hits.has_calls && !arch->syscall_names)
-		message_note("the system calls of %s are shown by number", arch->name);
-	if (source && source->paths.obstacle)
-		cause = source->paths.obstacle->message;
-	else if (!source && !trace->hits.has_strings)
-		cause = "the recording has none; this perf's 'trace record' takes them";
-	if (trace->missing_paths)
-		message_note("%llu of the calls show an address in place of a path: %s",
-			     trace->missing_paths, cause);
-	if (trace->cut_strings)
-		message_note("%llu of the calls show a string that the kernel cut at '...'; raise "
-			     "syscall_user_buf_size in tracefs for more",
-			     trace->cut_strings);
-}
-
 /* `source` is NULL for a recording. */
 static struct error *show(struct output *out, const struct settings *settings,
 			  struct session *session, struct live_trace *source)
@@ -233,7 +213,7 @@ static struct error *show(struct output *out, const struct settings *settings,
 	if (settings->trace.keeps_tallies && (!error || trace.events))
 		trace_print_summary(out, &trace, &settings->style);
 	error = error_first(error, output_flush(out));
-	note_gaps(&trace, source);
+	trace_note_gaps(&trace, source);
 	return error;
 }
 

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # perf c2c on the recordings of memory-sampling hardware.
 
 make_sharing() { "$BUILD/tests/tools/make-sharing" perf.data "$@"; }

@@ -1,6 +1,7 @@
 #include "util/analysis/count-replay.h"
 
 #include "util/base/intern.h"
+#include "util/event/pmu.h"
 
 struct counter_key {
 	u32 event;
@@ -77,8 +78,7 @@ static struct counter counter_of(const struct counter_key *key)
 /* Rows join the boxes of an uncore PMU, and scale the kinds of core, by the PMU's name. */
 static void complete_event(struct event *event, const struct features *features)
 {
-	bool is_generic =
-		event->attr.type == PERF_TYPE_HARDWARE || event->attr.type == PERF_TYPE_HW_CACHE;
+	bool is_generic = attr_is_generic_hardware(&event->attr);
 	u32 type = is_generic ? event->attr.config >> PERF_PMU_TYPE_SHIFT : event->attr.type;
 
 	vector_for_each (pmu, &features->pmus)

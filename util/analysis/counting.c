@@ -8,6 +8,7 @@
 #include "util/base/message.h"
 #include "util/capture/attach.h"
 #include "util/capture/hotplug.h"
+#include "util/event/pmu.h"
 
 /* What lasts from the first run to the last. */
 struct counting {
@@ -44,8 +45,7 @@ static void run_release(struct run *run)
 static void explain_refusals(const struct counter_set *counters)
 {
 	vector_for_each (open, &counters->events) {
-		u32 type = open->event->attr.type;
-		bool is_generic = type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
+		bool is_generic = attr_is_generic_hardware(&open->event->attr);
 
 		if (!open->refusal)
 			continue;

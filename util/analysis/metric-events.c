@@ -58,15 +58,13 @@ static bool is_topdown(const struct pmu *pmu, const struct event *event)
 		(config >= FIRST_SHARE_CONFIG && config <= LAST_SHARE_CONFIG));
 }
 
-/* An empty bundle of the sort that the event belongs in. */
-static struct event_bundle sort_of(const struct metric_gatherer *gatherer,
-				   const struct event *event, bool grouped)
+static struct event_bundle empty_bundle_for(const struct metric_gatherer *gatherer,
+					    const struct event *event, bool grouped)
 {
 	const struct pmu *pmu = pmu_of(gatherer, event);
 	const char *core = pmu && pmu->has_siblings ? pmu->name : "";
-	u32 type = event->attr.type;
 	bool is_generic =
-		type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW;
+		attr_is_generic_hardware(&event->attr) || event->attr.type == PERF_TYPE_RAW;
 
 	if (is_topdown(pmu, event))
 		return (struct event_bundle){ .kind = BUNDLE_TOPDOWN, .core = core };
@@ -75,7 +73,7 @@ static struct event_bundle sort_of(const struct metric_gatherer *gatherer,
 	return (struct event_bundle){ .kind = BUNDLE_LOOSE, .core = "" };
 }
 
-static bool same_sort(struct event_bundle a, struct event_bundle b)
+static bool bundles_are_alike(struct event_bundle a, struct event_bundle b)
 {
 	return a.kind == b.kind && !strcmp(a.core, b.core);
 }
@@ -110,7 +108,7 @@ static struct event_bundle *find_bundle(struct metric_gatherer *gatherer,
 					const struct event_bundle *wanted)
 {
 	vector_for_each (bundle, &gatherer->bundles)
-		if (same_sort(*bundle, *wanted) &&
+		if (bundles_are_alike(*bundle, *wanted) &&
 		    (wanted->kind != BUNDLE_GROUP || holds_all(bundle, wanted)))
 			return bundle;
 	vector_push(&gatherer->bundles,
@@ -127,17 +125,17 @@ static void lead_with_slots(struct metric_gatherer *gatherer, struct event_bundl
 		vector_push(&bundle->events, slots.items[--slots.count]);
 }
 
-/* Places the event at `first`, and the later ones of its sort. Their slots in the list become NULL.
+/* Places the event at `first`, and later ones that go with it. Their slots in the list become NULL.
  */
-static void place_sort(struct metric_gatherer *gatherer, struct metric *metric,
-		       struct newcomers *newcomers, size_t first)
+static void place_alike(struct metric_gatherer *gatherer, struct metric *metric,
+			struct newcomers *newcomers, size_t first)
 {
 	struct event **events = newcomers->events.items;
-	struct event_bundle wanted = sort_of(gatherer, events[first], newcomers->grouped);
+	struct event_bundle wanted = empty_bundle_for(gatherer, events[first], newcomers->grouped);
 
 	for (size_t i = first; i < newcomers->events.count; i++)
-		if (events[i] &&
-		    same_sort(wanted, sort_of(gatherer, events[i], newcomers->grouped)))
+		if (events[i] && bundles_are_alike(wanted, empty_bundle_for(gatherer, events[i],
+									    newcomers->grouped)))
 			vector_push(&wanted.events, TAKE(events[i]));
 
 	struct event_bundle *bundle = find_bundle(gatherer, &wanted);
@@ -186,7 +184,7 @@ struct error *metric_gatherer_add(struct metric_gatherer *gatherer, struct metri
 	}
 	for (size_t i = 0; i < newcomers.events.count; i++)
 		if (newcomers.events.items[i])
-			place_sort(gatherer, metric, &newcomers, i);
+			place_alike(gatherer, metric, &newcomers, i);
 	newcomers.events.count = 0;
 	return NULL;
 }

@@ -87,6 +87,26 @@ struct error *live_trace_run(struct live_trace *source, struct trace *trace, str
 	return NULL;
 }
 
+void trace_note_gaps(const struct trace *trace, const struct live_trace *source)
+{
+	const struct arch *arch = trace->calls[NATIVE_CALLS].table->arch;
+	const char *cause = "the kernel did not copy them";
+
+	if (trace->hits.has_calls && !arch->syscall_names)
+		message_note("the system calls of %s are shown by number", arch->name);
+	if (source && source->paths.obstacle)
+		cause = source->paths.obstacle->message;
+	else if (!source && !trace->hits.has_strings)
+		cause = "the recording has none; this perf's 'trace record' takes them";
+	if (trace->missing_paths)
+		message_note("%llu of the calls show an address in place of a path: %s",
+			     trace->missing_paths, cause);
+	if (trace->cut_strings)
+		message_note("%llu of the calls show a string that the kernel cut at '...'; raise "
+			     "syscall_user_buf_size in tracefs for more",
+			     trace->cut_strings);
+}
+
 void live_trace_release(struct live_trace *source)
 {
 	live_release(&source->live);

@@ -18,3 +18,6 @@ struct error *live_trace_open(struct live_trace *source, struct trace_options *o
 struct error *live_trace_run(struct live_trace *source, struct trace *trace, struct output *out)
 	MUST_CHECK;
 void live_trace_release(struct live_trace *source);
+
+/* Says what a finished trace could not show, and why. `source` is NULL for a recording. */
+void trace_note_gaps(const struct trace *trace, const struct live_trace *source);

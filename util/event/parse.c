@@ -40,9 +40,8 @@ static struct error *add_member(struct members *members, struct resolver *resolv
 		struct event *event = members->events.items[i];
 
 		TRY(modifiers_apply_own(event, syntax->modifiers));
-		if (members->events.count - first > 1 && event->pmu &&
-		    !string_list_contains(&members->pmus, event->pmu))
-			string_list_add(&members->pmus, event->pmu);
+		if (members->events.count - first > 1 && event->pmu)
+			string_list_add_once(&members->pmus, event->pmu);
 	}
 	return NULL;
 }

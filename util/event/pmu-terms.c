@@ -33,15 +33,10 @@ static void expansion_release(struct expansion *expansion)
 	vector_release(&expansion->terms);
 }
 
-static bool is_generic_hardware(const struct event_attr *attr)
-{
-	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
-}
-
 void pmu_claim_event(const struct pmu *pmu, struct event *event)
 {
 	/* Older kernels refuse a type in the high half, so it is there only to choose a core. */
-	if (!is_generic_hardware(&event->attr))
+	if (!attr_is_generic_hardware(&event->attr))
 		event->attr.type = pmu->type;
 	else if (pmu->has_siblings)
 		event->attr.config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
@@ -135,7 +130,7 @@ static bool take_generic_name(struct expansion *expansion, const char *name)
 
 	if (!generic_event_parse(name, &generic) ||
 	    !(generic.type == PERF_TYPE_RAW ||
-	      (expansion->pmu->is_core && is_generic_hardware(&generic))))
+	      (expansion->pmu->is_core && attr_is_generic_hardware(&generic))))
 		return false;
 	attr->type = generic.type;
 	attr->config = generic.config;
@@ -211,7 +206,7 @@ static struct error *expand(struct expansion *expansion, const term_vector *type
 	vector_for_each (term, typed) {
 		if (term == expansion->naming)
 			continue;
-		if (is_generic_hardware(&expansion->event->attr) && is_field(expansion, term))
+		if (attr_is_generic_hardware(&expansion->event->attr) && is_field(expansion, term))
 			return word_blame(term->name,
 					  error_usage("the generic event '%s' has no fields",
 						      expansion->naming->name.text));

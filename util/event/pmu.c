@@ -7,6 +7,8 @@
 
 #define DEVICES "%s/bus/event_source/devices"
 
+const char *const hybrid_pmu_names[HYBRID_PMU_COUNT] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
+
 static void list_devices(struct string_list *names)
 {
 	AUTO_FREE char *path = xasprintf(DEVICES, sysfs_root());
@@ -16,9 +18,7 @@ static void list_devices(struct string_list *names)
 
 static bool read_cpus(struct pmu *pmu, const char *file)
 {
-	AUTO_FREE char *text = file_read_value(DEVICES "/%s/%s", sysfs_root(), pmu->name, file);
-
-	return text && succeeded(id_set_parse(&pmu->cpus, text));
+	return file_read_ids(&pmu->cpus, DEVICES "/%s/%s", sysfs_root(), pmu->name, file);
 }
 
 static void pmu_release(struct pmu *pmu)
@@ -66,10 +66,8 @@ void pmu_list_read(struct pmu_list *list)
 /* Every start with a hardware event comes here, so this reads no more than it must. */
 void pmu_list_read_hybrid(struct pmu_list *list)
 {
-	static const char *const kinds[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(kinds) && list->count == i; i++)
-		add_pmu(list, kinds[i]);
+	for (size_t i = 0; i < HYBRID_PMU_COUNT && list->count == i; i++)
+		add_pmu(list, hybrid_pmu_names[i]);
 	mark_siblings(list);
 	/* A kind of core that is wholly offline cannot count. */
 	for (size_t i = list->count; i--;) {

@@ -3,6 +3,7 @@
 
 #include "util/base/id-set.h"
 #include "util/base/text.h"
+#include "util/event/abi.h"
 
 /* A PMU owns its name and CPUs. */
 struct pmu {
@@ -41,3 +42,13 @@ bool pmu_core_exists(void);
 void pmu_list_files(const struct pmu *pmu, const char *folder, struct string_list *names);
 /* The trimmed text of such a file, which the caller frees; or NULL. */
 char *pmu_read_file(const struct pmu *pmu, const char *folder, const char *name);
+
+/* The kinds of core of Intel's hybrid CPUs. */
+#define HYBRID_PMU_COUNT 3
+extern const char *const hybrid_pmu_names[HYBRID_PMU_COUNT];
+
+/* An event that the kernel maps to whatever the CPU has, such as cycles or a cache's misses. */
+static inline bool attr_is_generic_hardware(const struct event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}

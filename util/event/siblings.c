@@ -72,7 +72,6 @@ void events_name_boxes(const struct event_list *events)
 
 struct error *option_parse_core_type(void *value, const char *text)
 {
-	static const char *const known[] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
 	AUTO(pmu_list_release) struct pmu_list cores = { 0 };
 	struct event_list *events = value;
 	const char *kind = text_after(text, "cpu_") ?: text;
@@ -80,11 +79,11 @@ struct error *option_parse_core_type(void *value, const char *text)
 	if (events->count)
 		return error_usage("it holds for the events after it; put it before -e");
 	pmu_list_read_hybrid(&cores);
-	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+	for (size_t i = 0; i < HYBRID_PMU_COUNT; i++)
 		vector_for_each (core, &cores)
-			if (!strcmp(core->name, known[i]) &&
-			    !strcmp(text_after(known[i], "cpu_"), kind))
-				events->only_core = known[i];
+			if (!strcmp(core->name, hybrid_pmu_names[i]) &&
+			    !strcmp(text_after(hybrid_pmu_names[i], "cpu_"), kind))
+				events->only_core = hybrid_pmu_names[i];
 	if (events->only_core)
 		return NULL;
 	if (!cores.count)

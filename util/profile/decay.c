@@ -10,7 +10,8 @@ struct transfer {
 	VECTOR(struct tally) rest;
 };
 
-struct tally tally_decay(struct tally tally, u64 *owed)
+/* `owed` carries the fractions of a sample on to the next tally. Start it at 0. */
+static struct tally tally_decay(struct tally tally, u64 *owed)
 {
 	u64 due = *owed + tally.samples, gone = due / DECAY_DIVISOR;
 

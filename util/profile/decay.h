@@ -9,9 +9,6 @@
 /* Of this many samples, one is forgotten at each step. */
 #define DECAY_DIVISOR 8
 
-/* `owed` carries the fractions of a sample on to the next tally. Start it at 0. */
-struct tally tally_decay(struct tally tally, u64 *owed);
-
 /*
  * Makes `shown` what is left of itself after one step, and moves all of `fresh` into it. Their
  * session forgets every frame and stack that it then does not hold: all such ids become void.

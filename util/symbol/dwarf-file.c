@@ -88,9 +88,7 @@ static void open_shared(struct dwarf_file *opened, const struct search_places *p
 	if (!elf_file_section_named(opened->file, SHARED_LINK, &section))
 		return;
 
-	Elf_Data *data = elf_getdata(section.handle, NULL);
-	struct cursor link = cursor_over(data ? data->d_buf : NULL,
-					 data && data->d_buf ? data->d_size : 0, 0, false);
+	struct cursor link = elf_section_bytes(opened->file, &section);
 	const char *name = cursor_string(&link);
 	struct build_id id = build_id_from(link.next, cursor_remaining(&link));
 

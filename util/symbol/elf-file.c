@@ -153,6 +153,16 @@ bool elf_file_section_of_type(const struct elf_file *file, u32 type, struct elf_
 	return false;
 }
 
+struct cursor elf_section_bytes(const struct elf_file *file, const struct elf_section *section)
+{
+	Elf_Data *data = elf_rawdata(section->handle, NULL);
+	bool swapped = (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN);
+
+	if (!data || !data->d_buf)
+		return cursor_over(NULL, 0, 0, swapped);
+	return cursor_over(data->d_buf, data->d_size, section->header.sh_offset, swapped);
+}
+
 bool elf_file_holds_code(const struct elf_file *file)
 {
 	struct elf_section text;

@@ -4,6 +4,7 @@
 #include <gelf.h>
 
 #include "util/base/build-id.h"
+#include "util/base/cursor.h"
 #include "util/base/file.h"
 
 struct elf_file {
@@ -45,6 +46,8 @@ bool elf_file_next_section(const struct elf_file *file, struct elf_section *sect
 bool elf_file_section_named(const struct elf_file *file, const char *name,
 			    struct elf_section *section);
 bool elf_file_section_of_type(const struct elf_file *file, u32 type, struct elf_section *section);
+/* As stored, in the file's byte order. Empty if it has no bytes, or they cannot be read. */
+struct cursor elf_section_bytes(const struct elf_file *file, const struct elf_section *section);
 /* False for a separate debug file, whose segments no longer say where the code lay. */
 bool elf_file_holds_code(const struct elf_file *file);
 /* These two accept NULL. */

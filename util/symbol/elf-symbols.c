@@ -167,16 +167,11 @@ static struct placement place_symbol(const struct elf_file *file, const placemen
 static void follow_descriptor(const struct elf_file *file, const struct elf_section *descriptors,
 			      const placement_vector *placements, GElf_Sym *symbol)
 {
-	Elf_Data *data = elf_rawdata(descriptors->handle, NULL);
+	struct cursor in = elf_section_bytes(file, descriptors);
 
-	if (!is_function(symbol) || symbol->st_shndx != elf_ndxscn(descriptors->handle) || !data ||
-	    !data->d_buf)
+	if (!is_function(symbol) || symbol->st_shndx != elf_ndxscn(descriptors->handle) ||
+	    !cursor_remaining(&in))
 		return;
-
-	struct cursor in = cursor_over(data->d_buf, data->d_size, 0,
-				       (file->header.e_ident[EI_DATA] == ELFDATA2MSB) !=
-					       (BYTE_ORDER == BIG_ENDIAN));
-
 	cursor_skip(&in, symbol->st_value - descriptors->header.sh_addr);
 
 	u64 entry = cursor_u64(&in);

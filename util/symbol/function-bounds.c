@@ -22,13 +22,11 @@ struct unwind_index {
 static bool open_index(const struct elf_file *file, struct unwind_index *index)
 {
 	struct elf_section section;
-	Elf_Data *data;
 
-	if (!elf_file_section_named(file, ".eh_frame_hdr", &section) ||
-	    !(data = elf_rawdata(section.handle, NULL)) || !data->d_buf)
+	if (!elf_file_section_named(file, ".eh_frame_hdr", &section))
 		return false;
 
-	struct cursor in = cursor_over(data->d_buf, data->d_size, 0, false);
+	struct cursor in = elf_section_bytes(file, &section);
 	const u8 *format = cursor_bytes(&in, sizeof(index_format));
 
 	cursor_skip(&in, sizeof(u32));

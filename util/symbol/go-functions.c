@@ -23,15 +23,11 @@ struct go_table {
 /* Empty if there is no such section. */
 static struct cursor section_bytes(const struct elf_file *file, const char *name)
 {
-	bool swapped = (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN);
 	struct elf_section section;
-	Elf_Data *data = elf_file_section_named(file, name, &section)
-				 ? elf_rawdata(section.handle, NULL)
-				 : NULL;
 
-	if (!data || !data->d_buf)
-		return cursor_over("", 0, 0, swapped);
-	return cursor_over(data->d_buf, data->d_size, section.header.sh_offset, swapped);
+	if (!elf_file_section_named(file, name, &section))
+		return cursor_over(NULL, 0, 0, false);
+	return elf_section_bytes(file, &section);
 }
 
 static u64 read_word(const struct go_table *go, struct cursor *in)

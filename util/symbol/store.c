@@ -100,7 +100,8 @@ static struct error *open_link_folder(const char *root, const struct build_id *i
 	return open_folder(root, folder, create, fd);
 }
 
-char *store_find(const char *root, const struct build_id *id)
+/* The path under which a build is kept, for the caller to free; or NULL. */
+static char *store_find(const char *root, const struct build_id *id)
 {
 	AUTO_FREE char *link = link_of(id), *link_path = xasprintf("%s/%s", root, link);
 	char target[PATH_MAX] = { 0 };

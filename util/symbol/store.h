@@ -39,8 +39,6 @@ struct error *store_keep(const char *root, const char *path, const struct build_
 			 const char *kind, int fd) MUST_CHECK;
 /* Keeps the running kernel's list of symbols, which is of build `id`, unless it is there. */
 struct error *store_keep_kallsyms(const char *root, const struct build_id *id) MUST_CHECK;
-/* The path under which a build is kept, for the caller to free; or NULL. */
-char *store_find(const char *root, const struct build_id *id);
 struct error *store_list(const char *root, struct store_entries *entries) MUST_CHECK;
 void store_entries_release(struct store_entries *entries);
 /* Copies the regular files of every build in `from`, an unpacked archive, and nothing else. */
