@@ -265,3 +265,17 @@ test_a_hierarchy_unfolds_level_by_level_down_to_call_chains() {
 	press q
 	expect_sane_terminal 0
 }
+
+test_q_stops_a_reading_and_shows_what_was_read() {
+	need_perf_events
+	build_workload faulter
+	mkfifo endless
+	open_screen 'perf report --tui -i endless'
+	"$PERF" record -q -e page-faults:u -c 1 -o - sh -c 'while ./faulter 2000; do sleep 0.05; done' >endless &
+	expect '^q: stop'
+	press q
+	expect 'Only a part could be read: the reading was stopped'
+	expect touch_pages
+	press q
+	expect_sane_terminal 1
+}

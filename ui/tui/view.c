@@ -48,12 +48,12 @@ bool tui_accept(struct tui *tui, struct error *error)
 	return succeeded(error);
 }
 
-void tui_show_progress(void *state, double fraction)
+struct error *tui_show_progress(void *state, double fraction)
 {
 	struct tui *tui = state;
 
 	if (clock_now() < tui->next_progress)
-		return;
+		return NULL;
 	tui->next_progress = clock_now() + PROGRESS_INTERVAL;
 	terminal_catch_up();
 
@@ -68,7 +68,13 @@ void tui_show_progress(void *state, double fraction)
 		pen_fit(&pen, STYLE_BAR, "", PROGRESS_WIDTH - done);
 		pen_printf(&pen, STYLE_PLAIN, " %3.0f%%", 100 * fraction);
 	}
+	pen_write(&(struct pen){ .row = screen_height() - 1 }, STYLE_PLAIN,
+		  "q: stop, and show what has been read");
 	screen_show();
+	for (int key; (key = terminal_read_key(0)) != KEY_NONE;)
+		if (key == 'q' || key == KEY_HANGUP)
+			return error_new("the reading was stopped before the end");
+	return NULL;
 }
 
 static int body_top(const struct view *view)

@@ -45,8 +45,8 @@ void tui_say(struct tui *tui, const char *format, ...) PRINTF_LIKE(2, 3);
 bool tui_accept(struct tui *tui, struct error *error);
 /* As terminal_read_key(), with no end. Meanwhile a live source goes on, but counts nothing. */
 int tui_read_key(const struct tui *tui);
-/* For a session's progress. `state` is the tui; a fraction below 0 is not known. */
-void tui_show_progress(void *state, double fraction);
+/* For a session's progress. `state` is the tui; a fraction below 0 is not known. Fails on q. */
+struct error *tui_show_progress(void *state, double fraction) MUST_CHECK;
 
 struct view;
 

@@ -225,17 +225,18 @@ struct error *session_take(struct session *session, const struct consumer *consu
 }
 
 /* A pipe gets no line, since its recorder's workload may be using the terminal. */
-static void show_progress(const struct session *session, struct progress_line *line,
-			  const struct record *record)
+static struct error *show_progress(const struct session *session, struct progress_line *line,
+				   const struct record *record)
 {
 	const struct file_section *data = &reader_header(session->reader)->data;
 	u64 done = record->offset - data->offset;
 
 	if (session->progress.show)
-		session->progress.show(session->progress.state,
-				       data->size ? (double)done / data->size : -1);
-	else if (!reader_is_pipe(session->reader))
+		return session->progress.show(session->progress.state,
+					      data->size ? (double)done / data->size : -1);
+	if (!reader_is_pipe(session->reader))
 		progress_line_update(line, done, data->size);
+	return NULL;
 }
 
 static struct error *take_all(struct session *session, const struct consumer *consumer)
@@ -249,7 +250,7 @@ static struct error *take_all(struct session *session, const struct consumer *co
 		if (!record)
 			return NULL;
 		if (unlikely(count % RECORDS_BETWEEN_PROGRESS == 0))
-			show_progress(session, &line, record);
+			TRY(show_progress(session, &line, record));
 		TRY(session_take(session, consumer, record));
 	}
 }

@@ -76,7 +76,8 @@ struct consumer {
 
 /* Told now and then how much has been read: from 0 to 1, or below 0 if the end is not known. */
 struct progress {
-	void (*show)(void *state, double fraction);
+	/* An error ends the reading. */
+	struct error *(*show)(void *state, double fraction);
 	void *state;
 };
 
