@@ -198,6 +198,22 @@ test_members_are_named_in_every_kind_of_binary() {
 	done
 }
 
+test_members_of_go_variables_are_named() {
+	need_program go
+	printf 'package main\nvar s = struct{ hits, misses int64 }{1, 2}\nfunc main() { s.hits++ }\n' >main.go
+	GOCACHE=$BUILD/go-cache go build -o program main.go
+	local offset start size variable
+	read -r offset start size < <(readelf -lW program | awk '$1 == "LOAD" && $7 == "RW" { print $2, $3, $5 }')
+	variable=0x$(nm program | awk '$3 == "main.s" { print $1 }')
+	make_sharing <<-END
+		map 10 $start $size $offset private $PWD/program
+		locked-hitm 9 10 11 0 0x1000 $variable 100
+		locked-hitm 9 10 12 1 0x1000 $(printf %#x $((variable + 8))) 100
+	END
+	report
+	assert_matches out ': false sharing of main.s.hits and main.s.misses$'
+}
+
 test_a_lost_dwo_file_costs_only_the_names_of_members() {
 	build_data -gsplit-dwarf
 	local dwo=(*.dwo)

@@ -1,11 +1,34 @@
 #include "util/symbol/dwarf-variables.h"
 
 #include <dwarf.h>
+#include <endian.h>
 
+#include "util/base/cursor.h"
 #include "util/symbol/dwarf-types.h"
 
 /* Beyond these, DWARF has no operation of its own for a register. */
 #define NUMBERED_REGISTERS 32
+
+/* Go writes a variable's location in a form of DWARF 3, which libdw refuses in a later unit. */
+static bool find_address_in_block(Dwarf_Attribute *location, Dwarf_Addr *address)
+{
+	const char *identity = elf_getident(dwarf_getelf(dwarf_cu_getdwarf(location->cu)), NULL);
+	Dwarf_Block block;
+
+	if (!identity || dwarf_whatform(location) != DW_FORM_block1 ||
+	    dwarf_formblock(location, &block))
+		return false;
+
+	struct cursor in =
+		cursor_over(block.data, block.length, 0,
+			    (identity[EI_DATA] == ELFDATA2MSB) != (BYTE_ORDER == BIG_ENDIAN));
+	size_t size = identity[EI_CLASS] == ELFCLASS64 ? sizeof(u64) : sizeof(u32);
+
+	if (cursor_u8(&in) != DW_OP_addr || cursor_remaining(&in) != size)
+		return false;
+	*address = size == sizeof(u64) ? cursor_u64(&in) : cursor_u32(&in);
+	return true;
+}
 
 static bool find_fixed_address(Dwarf_Die *variable, Dwarf_Addr *address)
 {
@@ -13,8 +36,11 @@ static bool find_fixed_address(Dwarf_Die *variable, Dwarf_Addr *address)
 	Dwarf_Op *operations;
 	size_t count;
 
-	if (!dwarf_attr(variable, DW_AT_location, &location) ||
-	    dwarf_getlocation(&location, &operations, &count) || count != 1)
+	if (!dwarf_attr(variable, DW_AT_location, &location))
+		return false;
+	if (dwarf_getlocation(&location, &operations, &count))
+		return find_address_in_block(&location, address);
+	if (count != 1)
 		return false;
 	*address = operations->number;
 	if (operations->atom == DW_OP_addrx || operations->atom == DW_OP_GNU_addr_index)
