@@ -66,6 +66,8 @@ struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 	vector_for_each (part, &row->chains) {
 		const struct path *path = &paths->paths.items[part->path];
 
+		if (vector_last(&row->chains) - part >= PREFETCH_DISTANCE)
+			__builtin_prefetch(&paths->paths.items[part[PREFETCH_DISTANCE].path]);
 		tree->cursors.items[tree->cursors.count++] = (struct tree_cursor){
 			.next = path_chain(paths, path) + part->start,
 			.remaining =

@@ -12,7 +12,8 @@ struct row_origin {
 
 /* The row that a site had last time, which spares a look-up for nearly every frame. */
 struct recent_row {
-	struct row_origin origin;
+	u32 context;
+	site_id parent;
 	u32 row;
 	bool known;
 };
@@ -98,18 +99,24 @@ static u32 find_row(struct builder *builder, const struct row_origin *origin)
 	return id;
 }
 
-static u32 row_of(struct builder *builder, const struct path *path, site_id site)
+static struct recent_row look_up_row(struct builder *builder, struct row_origin origin)
 {
-	struct row_origin origin = { path->context, path->parent, site };
+	u32 id = intern(&builder->origins, &origin, sizeof(origin));
+
+	if (id == builder->origin_rows.count)
+		vector_push(&builder->origin_rows, find_row(builder, &origin));
+	return (struct recent_row){ origin.context, origin.parent, builder->origin_rows.items[id],
+				    true };
+}
+
+static ALWAYS_INLINE u32 row_of(struct builder *builder, const struct path *path, site_id site)
+{
 	struct recent_row *recent = &builder->recent[site];
 
-	if (unlikely(!recent->known || memcmp(&recent->origin, &origin, sizeof(origin)))) {
-		u32 id = intern(&builder->origins, &origin, sizeof(origin));
-
-		if (id == builder->origin_rows.count)
-			vector_push(&builder->origin_rows, find_row(builder, &origin));
-		*recent = (struct recent_row){ origin, builder->origin_rows.items[id], true };
-	}
+	if (unlikely(!recent->known || recent->context != path->context ||
+		     recent->parent != path->parent))
+		*recent = look_up_row(builder,
+				      (struct row_origin){ path->context, path->parent, site });
 	return recent->row;
 }
 
@@ -129,7 +136,8 @@ static void count_self(u64 *figures, u32 cpu_mode, struct tally tally)
 }
 
 /* Counts a path among a row's children, unless it is there already. */
-static bool count_in_row(struct builder *builder, u32 id, size_t member, struct chain_part part)
+static ALWAYS_INLINE bool count_in_row(struct builder *builder, u32 id, size_t member,
+				       struct chain_part part)
 {
 	struct histogram *histogram = builder->histogram;
 
