@@ -117,7 +117,7 @@ test:
 	@tests/run --variant release --variant sanitize
 
 # What has threads: recording, watching live, reading a large file or kallsyms, and replaying.
-THREADED_TESTS := command/(record|stacks|jit|off-cpu|top|trace|c2c|scale|symbols|sched)[a-z-]*:
+THREADED_TESTS := command/(record|stacks|jit|off-cpu|top|trace|c2c|sharing|scale|symbols|sched)[a-z-]*:
 
 test-races:
 	@scripts/install-packages build test

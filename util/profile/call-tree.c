@@ -6,7 +6,9 @@ struct tree_cursor {
 	u32 remaining;
 	/* What `next` is shown as. */
 	site_id site;
-	struct tally tally;
+	/* As histogram_weigh() gives them. */
+	u64 period;
+	u64 samples;
 };
 
 /* How many cursors ahead to fetch a chain. */
@@ -65,6 +67,7 @@ struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 	(void)vector_slot(&tree->site_children, site_count(&paths->sites));
 	vector_for_each (part, &row->chains) {
 		const struct path *path = &paths->paths.items[part->path];
+		struct tally weight = histogram_weigh(tree->histogram, path->tally);
 
 		if (vector_last(&row->chains) - part >= PREFETCH_DISTANCE)
 			__builtin_prefetch(&paths->paths.items[part[PREFETCH_DISTANCE].path]);
@@ -72,9 +75,10 @@ struct call_node call_tree_plant(struct call_tree *tree, const struct row *row)
 			.next = path_chain(paths, path) + part->start,
 			.remaining =
 				stride_of(tree) < 0 ? part->start + 1 : path->depth - part->start,
-			.tally = histogram_weigh(tree->histogram, path->tally),
+			.period = weight.period,
+			.samples = weight.samples,
 		};
-		tally_add(&root.total, histogram_weigh(tree->histogram, path->tally));
+		tally_add(&root.total, weight);
 	}
 	root.cursors = tree->cursors.items;
 	return root;
@@ -123,51 +127,58 @@ static void settle(struct call_tree *tree, struct call_node *node)
 	node->length = shared_length(tree, node);
 	if (tree->histogram->paths->notes.count)
 		gather_notes(tree, node);
-	for (u32 i = 0; i < node->cursor_count; i++) {
-		struct tree_cursor cursor = node->cursors[i];
 
-		tally_add(&node->total, cursor.tally);
-		cursor.remaining -= node->length;
-		if (!cursor.remaining) {
-			tally_add(&node->own, cursor.tally);
-			continue;
-		}
-		cursor.next += node->length * stride;
-		node->cursors[going_on++] = cursor;
+	/* Locals stay in registers, where the node's members would be stored for every cursor. */
+	struct tree_cursor *cursors = node->cursors;
+	struct tally total = { 0 }, own = { 0 };
+	u32 length = node->length;
+
+	for (u32 i = 0, count = node->cursor_count; i < count; i++) {
+		const struct tree_cursor *cursor = &cursors[i];
+		struct tally weight = { .period = cursor->period, .samples = cursor->samples };
+
+		tally_add(&total, weight);
+		if (cursor->remaining == length)
+			tally_add(&own, weight);
+		else
+			cursors[going_on++] = (struct tree_cursor){
+				.next = cursor->next + length * stride,
+				.remaining = cursor->remaining - length,
+				.period = weight.period,
+				.samples = weight.samples,
+			};
 	}
+	node->total = total;
+	node->own = own;
 	node->cursor_count = going_on;
 }
 
 /* A counting sort of the node's chains by their next site, one child for each. */
 static void split_by_next_site(struct call_tree *tree, struct call_node *node)
 {
-	u32 *child_of = tree->site_children.items;
+	u32 *child_of = tree->site_children.items, count = node->cursor_count;
+	struct tree_cursor *cursors = node->cursors, *unused = cursors;
 	AUTO_VECTOR u32_vector sizes = { 0 };
 
-	for (u32 i = 0; i < node->cursor_count; i++) {
-		struct tree_cursor cursor = node->cursors[i];
+	for (u32 i = 0; i < count; i++) {
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(cursors[i + PREFETCH_DISTANCE].next);
+		cursors[i].site = shown_site(tree, *cursors[i].next);
 
-		if (i + PREFETCH_DISTANCE < node->cursor_count)
-			__builtin_prefetch(node->cursors[i + PREFETCH_DISTANCE].next);
-		cursor.site = shown_site(tree, *cursor.next);
-
-		u32 *child = &child_of[cursor.site];
+		u32 *child = &child_of[cursors[i].site];
 
 		if (!*child)
 			*child = sizes.count + 1;
 		++*vector_slot(&sizes, *child - 1);
-		tree->scratch.items[i] = cursor;
 	}
-
-	struct tree_cursor *unused = node->cursors;
-
 	node->child_count = sizes.count;
 	node->children = arena_alloc(&tree->nodes, sizes.count * sizeof(*node->children));
 	for (size_t i = 0; i < sizes.count; i++) {
 		node->children[i].cursors = unused;
 		unused += sizes.items[i];
 	}
-	for (u32 i = 0; i < node->cursor_count; i++) {
+	memcpy(tree->scratch.items, cursors, count * sizeof(*cursors));
+	for (u32 i = 0; i < count; i++) {
 		const struct tree_cursor *cursor = &tree->scratch.items[i];
 		struct call_node *child = &node->children[child_of[cursor->site] - 1];
 

@@ -76,7 +76,7 @@ static struct error *read_text(struct kallsyms *list)
 static bool is_poor_alias(const char *name)
 {
 	return *name == '_' &&
-	       (strstr(name, "_text_start") || strstr(name, "_text_end") ||
+	       (text_ends_with(name, "_text_start") || text_ends_with(name, "_text_end") ||
 		text_ends_with(name, "_thunk_array") || text_after(name, "__ia32_") ||
 		text_after(name, "__pi_") || !strcmp(name, "_text") || !strcmp(name, "_stext") ||
 		!strcmp(name, "_sinittext"));
