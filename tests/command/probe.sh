@@ -143,6 +143,33 @@ test_a_vmlinux_and_a_module_give_variables() {
 	assert_equal "$(perf probe -m ./my-driver.ko -D 'work count')" 'p:probe/work my_driver:work+0 count=%di:s32'
 }
 
+# compile_for_dwz [FLAG...]: makes dwz.o, whose names of three letters, which gcc stores in place,
+# have become offsets into a file of dwz's.
+compile_for_dwz() {
+	echo 'int add(int arg) { return arg + 1; } int main(void) { return 0; }' >dwz.c
+	gcc -O1 -g -dA -S "$@" dwz.c
+	sed -i -E 's/0x8(\s.*DW_FORM_string\))/0x1f21\1/' dwz.s
+	gcc -c "$@" dwz.s
+}
+
+test_no_link_to_a_file_of_dwz_blocks_on_a_fifo() {
+	need_x86_64
+	need_program gcc
+	mkfifo shared
+	printf '%s\0%020d' "$PWD/shared" 1 >link.bin
+	compile_for_dwz
+	objcopy --add-section .gnu_debugaltlink=link.bin dwz.o driver.ko
+	assert_refused "cannot read '$PWD/shared'" probe -m ./driver.ko -D 'add arg'
+	objcopy --add-section .zgnu_debugaltlink=link.bin dwz.o
+	gcc -o program dwz.o
+	assert_refused "'arg'" probe -x program -D 'add arg'
+
+	compile_for_dwz -gsplit-dwarf
+	objcopy --add-section .gnu_debugaltlink.dwo=link.bin dwz.dwo
+	gcc -o program dwz.o
+	assert_refused "'arg'" probe -x program -D 'add arg'
+}
+
 test_probes_are_added_listed_and_removed() {
 	build_workload probed
 	fake_tracefs

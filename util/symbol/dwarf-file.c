@@ -42,14 +42,10 @@ static int reopen(const struct elf_file *file)
 	return fd;
 }
 
-/*
- * libdw inflates every section that it knows, and would follow the link to dwz's file without
- * asking what lies there. It passes over a section that has no bytes.
- */
+/* libdw inflates every section that it knows, but passes over one that has no bytes. */
 static Dwarf *begin_without_unused_sections(const struct elf_file *file, Elf *elf)
 {
-	static const char *const unused[] = { SHARED_LINK, "debug_macro", "debug_macinfo",
-					      "debug_pubnames" };
+	static const char *const unused[] = { "debug_macro", "debug_macinfo", "debug_pubnames" };
 
 	for (struct elf_section section = { 0 }; elf_file_next_section(file, &section);) {
 		for (size_t i = 0; i < ARRAY_SIZE(unused); i++) {
@@ -61,6 +57,38 @@ static Dwarf *begin_without_unused_sections(const struct elf_file *file, Elf *el
 		}
 	}
 	return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
+/* The least that libdw takes for a file with DWARF: one byte of .debug_info. */
+static Elf *begin_blank_file(void)
+{
+	static const struct image {
+		Elf32_Ehdr header;
+		Elf32_Shdr sections[3];
+		char names[sizeof("\0.debug_info")];
+	} image = {
+		.header = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32,
+					 BYTE_ORDER == BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB,
+					 EV_CURRENT },
+			    .e_shoff = offsetof(struct image, sections),
+			    .e_shnum = ARRAY_SIZE(image.sections),
+			    .e_shstrndx = 1 },
+		.sections[1] = { .sh_type = SHT_STRTAB,
+				 .sh_offset = offsetof(struct image, names),
+				 .sh_size = sizeof(image.names) },
+		.sections[2] = { .sh_name = 1,
+				 .sh_type = SHT_PROGBITS,
+				 .sh_offset = offsetof(struct image, names),
+				 .sh_size = 1 },
+		.names = "\0.debug_info",
+	};
+
+	return elf_memory((char *)&image, sizeof(image));
+}
+
+void dwarf_file_confine(const struct dwarf_file *opened, Dwarf *part)
+{
+	dwarf_setalt(part, opened->blank);
 }
 
 char *real_folder_of(const struct elf_file *file)
@@ -97,7 +125,9 @@ static void open_shared(struct dwarf_file *opened, const struct search_places *p
 	if (opened->shared_file)
 		opened->shared = begin_without_unused_sections(opened->shared_file,
 							       opened->shared_file->elf);
-	if (!opened->shared)
+	if (opened->shared)
+		dwarf_file_confine(opened, opened->shared);
+	else
 		dwarf_file_warn(opened, error_new("cannot read '%s', where dwz put a part of its "
 						  "DWARF; install that file",
 						  name));
@@ -156,6 +186,8 @@ static bool is_packed_beyond_zlib(const struct elf_file *file)
 
 void dwarf_file_open(struct dwarf_file *opened, const struct search_places *places)
 {
+	opened->blank_file = begin_blank_file();
+	opened->blank = dwarf_begin_elf(opened->blank_file, DWARF_C_READ, NULL);
 	open_shared(opened, places);
 	opened->dwarf = opened->file->header.e_type == ET_REL ? begin_relocated(opened)
 							      : begin_linked(opened);
@@ -167,6 +199,8 @@ void dwarf_file_open(struct dwarf_file *opened, const struct search_places *plac
 		dwarf_file_warn_of_damage(opened);
 	else if (opened->shared)
 		dwarf_setalt(opened->dwarf, opened->shared);
+	else
+		dwarf_file_confine(opened, opened->dwarf);
 }
 
 void dwarf_file_release(struct dwarf_file *opened)
@@ -178,4 +212,6 @@ void dwarf_file_release(struct dwarf_file *opened)
 	elf_end(opened->reopened);
 	dwarf_end(opened->shared);
 	elf_file_free(opened->shared_file);
+	dwarf_end(opened->blank);
+	elf_end(opened->blank_file);
 }

@@ -18,6 +18,9 @@ struct dwarf_file {
 	Dwfl *linker;
 	struct elf_file *shared_file;
 	Dwarf *shared;
+	/* Stands in for dwz's file wherever we have opened none. */
+	Elf *blank_file;
+	Dwarf *blank;
 };
 
 bool holds_dwarf(const struct elf_file *file);
@@ -27,6 +30,12 @@ char *real_folder_of(const struct elf_file *file);
 /* Set `file` and `quiet` first. Release it even if it could not be read. */
 void dwarf_file_open(struct dwarf_file *opened, const struct search_places *places);
 void dwarf_file_release(struct dwarf_file *opened);
+
+/*
+ * Keeps libdw from seeking dwz's file for a part of this DWARF, such as a .dwo file. It would open
+ * whatever the link names, check no build-id, and wait for ever on a FIFO.
+ */
+void dwarf_file_confine(const struct dwarf_file *opened, Dwarf *part);
 
 /* Warns that details are missing, the first time. Frees the cause. */
 void dwarf_file_warn(struct dwarf_file *opened, struct error *cause);

@@ -104,22 +104,28 @@ static char *path_within(const char *folder, const char *name)
 	return *name == '/' ? xstrdup(name) : xasprintf("%s/%s", folder, name);
 }
 
-static bool is_special_file(const char *folder, const char *name)
+static bool is_special_file(const char *path)
 {
-	AUTO_FREE char *path = path_within(folder, name);
 	struct stat status;
 
 	return !stat(path, &status) && !S_ISREG(status.st_mode);
 }
 
-/* libdw opens whatever lies at these two places, and would wait for ever on a FIFO. */
+/*
+ * libdw opens whatever lies at these places, and would wait for ever on a FIFO. It looks for the
+ * package from version 0.191 on.
+ */
 static bool is_safe_to_seek(const struct dwarf_file *file, Dwarf_Die *skeleton, const char *name)
 {
 	const char *compiled_in = string_of(skeleton, DW_AT_comp_dir);
 	AUTO_FREE char *beside = real_folder_of(file->file);
 	AUTO_FREE char *origin = path_within(beside, compiled_in ? compiled_in : ".");
+	AUTO_FREE char *moved = path_within(beside, name);
+	AUTO_FREE char *unmoved = path_within(origin, name);
+	AUTO_FREE char *binary = realpath(file->file->path, NULL);
+	AUTO_FREE char *package = xasprintf("%s.dwp", binary ?: file->file->path);
 
-	return !is_special_file(beside, name) && !is_special_file(origin, name);
+	return !is_special_file(moved) && !is_special_file(unmoved) && !is_special_file(package);
 }
 
 bool dwarf_unit_contents(struct dwarf_file *file, struct dwarf_unit *unit, Dwarf_Die *root)
@@ -132,8 +138,10 @@ bool dwarf_unit_contents(struct dwarf_file *file, struct dwarf_unit *unit, Dwarf
 	if (!name)
 		return true;
 	if (is_safe_to_seek(file, &unit->root, name) &&
-	    !dwarf_cu_info(unit->root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) && root->addr)
+	    !dwarf_cu_info(unit->root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) && root->addr) {
+		dwarf_file_confine(file, dwarf_cu_getdwarf(root->cu));
 		return true;
+	}
 	dwarf_file_warn(file, error_new("cannot find its '%s'; put that beside it, or where it "
 					"was compiled",
 					name));
