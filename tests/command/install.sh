@@ -70,6 +70,8 @@ test_the_library_counts_between_start_and_stop_and_says_nothing() {
 	assert_equal "$(tail -n 2 stdout | cut -d, -f2- | xargs)" '2,nan 2,nan'
 	run ./self-counter page-faults:u 1
 	assert_between "$(sed -n 's/^page-faults:u,0,//p' stdout)" 1300 1330
+	run ./self-counter '{dummy:u,page-faults:u}' 0
+	assert_between "$(sed -n 's/^page-faults:u,0,//p' stdout)" 300 320
 	run ./self-counter page-fualts 0
 	assert_status 3
 	assert_matches stdout "did you mean 'page-faults'"

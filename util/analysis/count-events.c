@@ -1,7 +1,8 @@
 #include "util/analysis/count-events.h"
 
+#include "util/capture/counters.h"
 #include "util/event/parse.h"
-#include "util/event/pmu.h"
+#include "util/event/siblings.h"
 
 struct error *count_events_add_defaults(struct event_list *events, bool on_cpus)
 {
@@ -25,18 +26,6 @@ struct error *count_events_add_detail(struct event_list *events, int detail)
 	return NULL;
 }
 
-static bool is_uncore(const struct event *event)
-{
-	AUTO(pmu_list_release) struct pmu_list pmus = { 0 };
-
-	if (event->cpus.count)
-		pmu_list_read(&pmus);
-	vector_for_each (pmu, &pmus)
-		if (!strcmp(pmu->name, event->pmu))
-			return !pmu->is_core;
-	return false;
-}
-
 bool count_events_need_cpus(const struct event_list *events)
 {
 	bool found = false;
@@ -44,7 +33,7 @@ bool count_events_need_cpus(const struct event_list *events)
 	vector_for_each (event, events) {
 		if ((*event)->tool)
 			continue;
-		if (!is_uncore(*event))
+		if (!event_is_uncore(*event))
 			return false;
 		found = true;
 	}
@@ -55,13 +44,7 @@ static void prepare(struct event *event, enum privilege_levels levels)
 {
 	struct event_attr *attr = &event->attr;
 
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	/* What describes samples would only give the kernel reasons to refuse, or to throttle. */
-	attr->sample_type = attr->sample_period = 0;
-	attr->freq = attr->precise_ip = 0;
-	event->asked.most_precise = false;
-	if (!event->asked.guest)
-		attr->exclude_guest = 1;
+	event_prepare_counting(event);
 	if (levels != ALL_LEVELS && !event->asked.privilege) {
 		attr->exclude_kernel = levels == USER_LEVEL;
 		attr->exclude_user = levels == KERNEL_LEVEL;

@@ -2,6 +2,7 @@
 #include "util/analysis/counts.h"
 
 #include "util/capture/negotiate.h"
+#include "util/event/siblings.h"
 
 static int compare_bins(const void *a, const void *b)
 {
@@ -31,24 +32,10 @@ static bool same_text(const char *a, const char *b)
 	return !strcmp(a ?: "", b ?: "");
 }
 
-/* Unless the user chose, guests are left out where the PMU can, which differs between events. */
-static bool same_modifiers(const struct event *a, const struct event *b)
-{
-	const struct event_attr levels = { .exclude_user = 1,
-					   .exclude_kernel = 1,
-					   .exclude_hv = 1,
-					   .exclude_idle = 1,
-					   .exclude_host = 1 };
-
-	return !((a->attr.flags ^ b->attr.flags) & levels.flags) &&
-	       (a->attr.exclude_guest == b->attr.exclude_guest ||
-		!(a->asked.guest || b->asked.guest));
-}
-
 bool count_rows_are_alike(const struct count_row *a, const struct count_row *b)
 {
 	return a->bin.key == b->bin.key && same_text(a->cgroup, b->cgroup) &&
-	       same_modifiers(a->event, b->event);
+	       events_have_same_modifiers(a->event, b->event);
 }
 
 /* Whether an earlier event's rows can take all of this one's counts. */

@@ -1,6 +1,7 @@
 #include "util/analysis/counts.h"
 
 #include "util/analysis/metric-values.h"
+#include "util/event/siblings.h"
 
 void count_table_add(struct count_table *table, const struct event *event,
 		     const struct counter *counter, struct reading reading)
@@ -25,11 +26,7 @@ void count_table_add(struct count_table *table, const struct event *event,
 
 static bool is_on_other_cores(const struct count_row *row, const struct count_row *other)
 {
-	const struct event *a = row->event, *b = other->event;
-
-	/* The high half of a generic event's config names the kind of core. */
-	return other->is_confined && a->pmu && b->pmu && strcmp(a->pmu, b->pmu) &&
-	       a->attr.type == b->attr.type && (u32)a->attr.config == (u32)b->attr.config &&
+	return other->is_confined && events_differ_in_core(row->event, other->event) &&
 	       count_rows_are_alike(row, other);
 }
 

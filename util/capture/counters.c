@@ -13,9 +13,23 @@
 /* The kernel refuses a group whose reading would be larger. */
 #define LARGEST_READING 16384
 
-static bool stays_on(const struct event *event)
+void event_prepare_counting(struct event *event)
 {
-	return event_is_dummy(event) || event->follows_switches;
+	struct event_attr *attr = &event->attr;
+
+	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	/* What describes samples would only give the kernel reasons to refuse, or to throttle. */
+	attr->sample_type = attr->sample_period = 0;
+	attr->freq = attr->precise_ip = 0;
+	event->asked.most_precise = false;
+	if (!event->asked.guest)
+		attr->exclude_guest = 1;
+}
+
+/* Where nothing is sampled, a dummy tracks nothing, and may lead a group that counts. */
+static bool stays_on(const struct counter_set *set, const struct event *event)
+{
+	return set->options.sampled && (event_is_dummy(event) || event->follows_switches);
 }
 
 int counters_compare_places(const void *a, const void *b)
@@ -66,7 +80,7 @@ static void prepare_attr(const struct counter_set *set, struct event *event,
 {
 	const struct target *target = set->scope->target;
 	struct event_attr *attr = &event->attr;
-	bool starts = (!set->options.start_disabled || stays_on(event)) && !event->watchpoints;
+	bool starts = (!set->options.start_disabled || stays_on(set, event)) && !event->watchpoints;
 
 	attr->size = sizeof(*attr);
 	attr->disabled = !leader;
@@ -220,7 +234,7 @@ void open_event_switch(const struct open_event *open, bool on)
 void counter_set_switch(const struct counter_set *set, bool on)
 {
 	vector_for_each (open, &set->events)
-		if (open->event->attr.disabled && !stays_on(open->event) &&
+		if (open->event->attr.disabled && !stays_on(set, open->event) &&
 		    !open->event->watchpoints)
 			open_event_switch(open, on);
 }
@@ -238,7 +252,7 @@ struct reading counter_read(const struct counter *counter, const struct event *e
 		values.read_format & PERF_FORMAT_GROUP ? event->index - event->leader->index : 0;
 
 	if (in.failed || index >= values.count)
-		return (struct reading){ 0 };
+		return (struct reading){ .is_missing = true };
 
 	struct counter_value value = counter_values_at(&values, index);
 

@@ -43,6 +43,9 @@ struct counter_set {
 	VECTOR(struct open_event) events;
 };
 
+/* Makes an event one that takes no samples, and whose readings have their times. */
+void event_prepare_counting(struct event *event);
+
 /*
  * Opens the events disabled, or to start with the workload's exec if that is the target. It may
  * change them (see negotiate.h). They and the scope must outlive the set. Release it either way.
@@ -63,9 +66,11 @@ struct reading {
 	u64 time_enabled;
 	u64 time_running;
 	u64 lost;
+	/* The kernel gave nothing, as for a pinned event that has lost its place. */
+	bool is_missing;
 };
 
-/* The counter's totals so far. One that lost its place, as a pinned one can, never ran. */
+/* The counter's totals so far. */
 struct reading counter_read(const struct counter *counter, const struct event *event);
 /* What a counter has gained since `previous`, which is brought up to date. */
 struct reading reading_advance(struct reading *previous, struct reading now);

@@ -1,12 +1,15 @@
 #include "util/counters/perf-counters.h"
 
+#include <locale.h>
 #include <math.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "util/base/message.h"
 #include "util/capture/counters.h"
 #include "util/capture/negotiate.h"
 #include "util/event/parse.h"
+#include "util/event/siblings.h"
 
 struct perf_counters {
 	struct event_list events;
@@ -35,8 +38,7 @@ static struct error *open_counters(struct perf_counters *counters, const char *e
 		if ((*event)->tool)
 			return error_new("'%s' is no counter; use clock_gettime() or getrusage()",
 					 (*event)->name);
-		(*event)->attr.read_format =
-			PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+		event_prepare_counting(*event);
 		(void)vector_add(&counters->origins);
 	}
 	counters->target.no_inherit = !(flags & PERF_COUNTERS_INHERIT);
@@ -45,11 +47,31 @@ static struct error *open_counters(struct perf_counters *counters, const char *e
 	return counter_set_open(&counters->set, &counters->events, &counters->scope, options);
 }
 
+/*
+ * The caller's locale may want a comma in the scales of sysfs and of the tables. libpfm4 and the
+ * list of mounts have one state for all threads.
+ */
+static struct error *open_in_isolation(struct perf_counters *counters, const char *events,
+				       unsigned int flags)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), callers = uselocale(plain);
+
+	pthread_mutex_lock(&lock);
+
+	struct error *error = open_counters(counters, events, flags);
+
+	pthread_mutex_unlock(&lock);
+	uselocale(callers);
+	freelocale(plain);
+	return error;
+}
+
 struct perf_counters *perf_counters_open(const char *events, unsigned int flags, char *message,
 					 size_t message_size)
 {
 	struct perf_counters *counters = NEW(struct perf_counters);
-	OWNED(error) error = open_counters(counters, events, flags);
+	OWNED(error) error = open_in_isolation(counters, events, flags);
 
 	if (!error)
 		return counters;
@@ -85,13 +107,45 @@ void perf_counters_stop(struct perf_counters *counters)
 static struct reading read_event(const struct open_event *open)
 {
 	return open->counters.count ? counter_read(open->counters.items, open->event)
-				    : (struct reading){ 0 };
+				    : (struct reading){ .is_missing = true };
 }
 
 void perf_counters_reset(struct perf_counters *counters)
 {
 	vector_for_each (open, &counters->set.events)
 		counters->origins.items[open->event->index] = read_event(open);
+}
+
+/* A count that was missing at the reset leaves no way to tell what has been added. */
+static struct reading read_since_reset(const struct perf_counters *counters, size_t index)
+{
+	struct reading origin = counters->origins.items[index];
+	struct reading now = read_event(&counters->set.events.items[index]);
+
+	if (now.is_missing || origin.is_missing)
+		return (struct reading){ .is_missing = true };
+	return reading_advance(&origin, now);
+}
+
+/*
+ * An event for one kind of core does not run while the thread is on another, and has missed
+ * nothing. Only when every kind is counted is it known that the time in which none ran was lost.
+ */
+static double scale_for_waiting(const struct perf_counters *counters, const struct event *event,
+				struct reading reading)
+{
+	size_t online = counters->scope.online_cpus.count;
+	size_t cpus = event->leader->cpus.count ?: event->cpus.count ?: online;
+	u64 running = reading.time_running;
+
+	vector_for_each (other, &counters->events) {
+		if (cpus < online && events_differ_in_core(event, *other) &&
+		    events_have_same_modifiers(event, *other)) {
+			running += read_since_reset(counters, (*other)->index).time_running;
+			cpus += (*other)->cpus.count;
+		}
+	}
+	return cpus >= online && running ? MAX((double)reading.time_enabled / running, 1) : 1;
 }
 
 size_t perf_counters_size(const struct perf_counters *counters)
@@ -110,22 +164,22 @@ struct perf_count perf_counters_read(const struct perf_counters *counters, size_
 
 	const struct open_event *open = &counters->set.events.items[index];
 	const struct event *event = open->event;
-	struct reading now = read_event(open), origin = counters->origins.items[index];
-	u64 enabled = now.time_enabled - origin.time_enabled;
-	u64 running = now.time_running - origin.time_running;
+	struct reading reading = read_since_reset(counters, index);
 
 	count.name = event->name;
 	count.unit = event->unit ? event->unit : "";
 	if (open->refusal)
 		return count;
-	count.raw = now.value - origin.value;
-	count.running_share = enabled ? (double)running / enabled : 1;
-	count.status = (enabled && !running) || event_sees_nothing(event) ? PERF_COUNT_NOT_COUNTED
-									  : PERF_COUNT_VALID;
-	/* One kind of core's counter stands still while the thread is on another, and misses
-	 * nothing. */
-	if (count.status == PERF_COUNT_VALID)
+	count.status = PERF_COUNT_NOT_COUNTED;
+	if (reading.is_missing)
+		return count;
+	count.raw = reading.value;
+	count.running_share =
+		reading.time_enabled ? (double)reading.time_running / reading.time_enabled : 1;
+	if (count.running_share > 0 && !event_sees_nothing(event)) {
+		count.status = PERF_COUNT_VALID;
 		count.value =
-			count.raw * event->scale / (event->cpus.count ? 1 : count.running_share);
+			count.raw * event->scale * scale_for_waiting(counters, event, reading);
+	}
 	return count;
 }

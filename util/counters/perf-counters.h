@@ -23,7 +23,7 @@ struct perf_counters;
 
 enum perf_count_status {
 	PERF_COUNT_VALID,
-	/* It never got a counter, or cannot see what it counts without privilege. */
+	/* It never got a counter, was pinned and lost it, or sees nothing without privilege. */
 	PERF_COUNT_NOT_COUNTED,
 	/* This machine has no such event. */
 	PERF_COUNT_NOT_SUPPORTED
@@ -36,7 +36,7 @@ struct perf_count {
 	enum perf_count_status status;
 	/* In `unit`, and scaled up for the time that it waited for a counter. NaN unless valid. */
 	double value;
-	/* Such as "msec" or "Joules"; "" for a plain count. */
+	/* Such as "msec"; "" for a plain count. */
 	const char *unit;
 	/* What the kernel counted, and for what share of the time: 1 unless events took turns. */
 	uint64_t raw;

@@ -70,6 +70,39 @@ void events_name_boxes(const struct event_list *events)
 	}
 }
 
+bool event_is_uncore(const struct event *event)
+{
+	AUTO(pmu_list_release) struct pmu_list pmus = { 0 };
+
+	if (event->cpus.count)
+		pmu_list_read(&pmus);
+	vector_for_each (pmu, &pmus)
+		if (!strcmp(pmu->name, event->pmu))
+			return !pmu->is_core;
+	return false;
+}
+
+/* Unless the user chose, guests are left out where the PMU can, which differs between events. */
+bool events_have_same_modifiers(const struct event *a, const struct event *b)
+{
+	const struct event_attr levels = { .exclude_user = 1,
+					   .exclude_kernel = 1,
+					   .exclude_hv = 1,
+					   .exclude_idle = 1,
+					   .exclude_host = 1 };
+
+	return !((a->attr.flags ^ b->attr.flags) & levels.flags) &&
+	       (a->attr.exclude_guest == b->attr.exclude_guest ||
+		!(a->asked.guest || b->asked.guest));
+}
+
+bool events_differ_in_core(const struct event *a, const struct event *b)
+{
+	/* The high half of a generic event's config names the kind of core. */
+	return a->pmu && b->pmu && strcmp(a->pmu, b->pmu) && a->attr.type == b->attr.type &&
+	       (u32)a->attr.config == (u32)b->attr.config;
+}
+
 struct error *option_parse_core_type(void *value, const char *text)
 {
 	AUTO(pmu_list_release) struct pmu_list cores = { 0 };

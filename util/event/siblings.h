@@ -10,5 +10,12 @@ void events_merge_cores(const struct event_list *events);
 /* Each box of an uncore PMU gets a name of its own. */
 void events_name_boxes(const struct event_list *events);
 
+/* Whether its PMU serves a part of the machine, and so cannot follow a task. */
+bool event_is_uncore(const struct event *event);
+/* Whether they count at the same levels: user, kernel, guest and so on. */
+bool events_have_same_modifiers(const struct event *a, const struct event *b);
+/* Whether they count the same thing, each on a kind of core of its own. */
+bool events_differ_in_core(const struct event *a, const struct event *b);
+
 /* For --cputype, whose value is a struct event_list. */
 struct error *option_parse_core_type(void *value, const char *text) MUST_CHECK;
