@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/base/file.h"
 #include "util/capture/scope.h"
 #include "util/capture/tasks.h"
+#include "util/event/siblings.h"
 #include "util/event/syscall.h"
 
 #define KERNEL_DEFAULT_PARANOID 2
@@ -121,12 +123,26 @@ static bool is_hardware(const struct event_attr *attr)
 	       attr->type == PERF_TYPE_RAW;
 }
 
+/* A counter's interrupt may come at any moment, and only these clocks can be read then. */
+static bool has_unsafe_clock(const struct event_attr *attr)
+{
+	return attr->use_clockid && attr->clockid != CLOCK_MONOTONIC &&
+	       attr->clockid != CLOCK_MONOTONIC_RAW && attr->type != PERF_TYPE_SOFTWARE &&
+	       attr->type != PERF_TYPE_TRACEPOINT;
+}
+
 static const char *explain_unsupported(const struct event *event, s32 tid, int code)
 {
 	const struct event_attr *attr = &event->attr;
 
 	if (code == ENOENT && is_hardware(attr))
 		return "this machine has no such hardware counter; see 'perf list'";
+	if (code == EINVAL && has_unsafe_clock(attr))
+		return "its samples cannot be timed by that clock; use -k monotonic or "
+		       "monotonic_raw";
+	if (!event_is_leader(event) && (attr->pinned || attr->exclusive))
+		return "only a whole group can be pinned or exclusive; put ':D' or ':e' after "
+		       "its braces";
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
 		return "this event cannot record branches here; that takes a hardware event "
 		       "on a CPU with a branch recorder such as LBR";
@@ -134,7 +150,7 @@ static const char *explain_unsupported(const struct event *event, s32 tid, int c
 		return "it cannot be sampled that precisely; drop a 'p', or use ':P'";
 	if (!event_is_leader(event))
 		return "it does not fit its group; make the group smaller, or weak with ':W'";
-	if (event->cpus.count && tid != ANY_THREAD)
+	if (tid != ANY_THREAD && event_is_uncore(event))
 		return "it counts for whole CPUs and not for tasks; add -a";
 	if (attr->type == PERF_TYPE_BREAKPOINT)
 		return "the CPU cannot watch that address, length and access; "
@@ -144,10 +160,21 @@ static const char *explain_unsupported(const struct event *event, s32 tid, int c
 	return "this machine does not support it; see 'perf list'";
 }
 
+/* Narrowed to user space it is invalid, and otherwise it is not permitted. */
+static bool watches_kernel_in_vain(const struct event_attr *attr, int code)
+{
+	return attr->type == PERF_TYPE_BREAKPOINT && (s64)attr->bp_addr < 0 &&
+	       (attr->exclude_kernel ? code == EINVAL
+				     : code == EPERM && !has_capability(CAP_SYS_ADMIN));
+}
+
 static char *explain(const struct event *event, s32 tid, int code)
 {
 	if (is_system_call_blocked())
 		return explain_blocked_call();
+	if (watches_kernel_in_vain(&event->attr, code))
+		return xstrdup(
+			"watching an address of the kernel takes CAP_SYS_ADMIN, and no ':u'");
 	if (code == EACCES || code == EPERM)
 		return explain_denial(&event->attr, tid);
 	if (means_unsupported(code))
@@ -165,6 +192,9 @@ static char *explain(const struct event *event, s32 tid, int code)
 		return xstrdup("this machine cannot copy stacks; use --call-graph fp");
 	case EBUSY:
 		return xstrdup("another program holds the counters for itself");
+	case EINTR:
+		return xstrdup(
+			"ftrace is using this probe; write 0 to its 'enable' file in tracefs");
 	case EOVERFLOW:
 		return xstrdup("its max-stack is above kernel.perf_event_max_stack");
 	default:
