@@ -45,6 +45,38 @@ test_a_hook_that_does_not_compile_for_the_host_is_refused() {
 	assert_refused 'its hooks, for the host' record -e prog.c true
 }
 
+test_a_source_may_hold_hooks_alone() {
+	need_program clang
+	need_perf_events
+	cat >prog.c <<-'END'
+		#ifndef __bpf__
+		#include <stdio.h>
+		#include <stdlib.h>
+		void perf_record_start(void) { puts("starting"); exit(4); }
+		static void perf_record_end(void) {}
+		#endif
+	END
+	run perf record -N -o perf.data -e prog.c -e page-faults:u -c 1 true
+	assert_status 0
+	assert_matches stderr '^starting$'
+	assert_matches stderr "record-start hook 'prog.c': it failed with status 4"
+	assert_matches stderr "unused function 'perf_record_end'"
+	perf script >lines
+	assert_matches lines page-faults
+}
+
+test_a_source_can_name_the_arguments_of_a_probe() {
+	need_program clang
+	cat >prog.c <<-'END'
+		#include <linux/bpf.h>
+		#include <linux/ptrace.h>
+		#include <bpf/bpf_helpers.h>
+		#include <bpf/bpf_tracing.h>
+		SEC("unknown") int first(struct pt_regs *registers) { return PT_REGS_PARM1(registers); }
+	END
+	assert_refused "section 'unknown' is not" record -e prog.c true
+}
+
 test_a_misplaced_program_is_told_where_it_goes() {
 	touch prog.o
 	assert_refused 'an -e of its own' record -e absent.o true

@@ -26,6 +26,7 @@ struct bpf_file {
 	/* libbpf reads them until the object is loaded. */
 	char *bytes;
 	struct bpf_object *object;
+	bool has_hooks;
 };
 
 struct placed_program {
@@ -70,7 +71,8 @@ static struct error *read_object(struct bpf_file *file, const struct clang *clan
 	TRY(clang_compile_bpf(clang, file->path, &fd));
 	if (hooks)
 		TRY(clang_compile_hooks(clang, file->path, &hook.fd));
-	if (hooks && hook.fd >= 0)
+	file->has_hooks = hook.fd >= 0;
+	if (hooks && file->has_hooks)
 		vector_push(&hooks->programs, hook);
 	return fd_read_all(fd, file->path, &file->bytes, size);
 }
@@ -110,6 +112,11 @@ static struct error *open_file(struct bpf_events *bpf, const char *path, struct 
 	if (!file->object)
 		return error_new("libbpf cannot read it; a BPF object is made by "
 				 "'clang -target bpf -O2 -g -c'");
+	/* A source with hooks alone has nothing for the kernel. */
+	if (file->has_hooks && !bpf->loader->lib.bpf_object__next_program(file->object, NULL)) {
+		bpf->loader->lib.bpf_object__close(TAKE(file->object));
+		return NULL;
+	}
 	return list_contents(bpf->loader, file->object);
 }
 
@@ -156,7 +163,7 @@ static struct error *enter_kernel(struct bpf_loader *loader, struct event_list *
 	vector_for_each (placed, &loader->programs)
 		TRY(place_program(loader, placed, events));
 	vector_for_each (file, &loader->files) {
-		int code = -loader->lib.bpf_object__load(file->object);
+		int code = file->object ? -loader->lib.bpf_object__load(file->object) : 0;
 
 		if (code == EPERM)
 			return error_errno(code, "cannot load '%s'", file->path);
@@ -176,6 +183,8 @@ struct error *bpf_events_load(struct bpf_events *bpf, struct event_list *events,
 	bpf->loader->lib.libbpf_set_print(show_message);
 	vector_for_each (path, &bpf->paths)
 		TRY(error_wrap(open_file(bpf, *path, hooks), "'%s'", *path));
+	if (!bpf->loader->programs.count)
+		return NULL;
 
 	struct error *error = enter_kernel(bpf->loader, events);
 
@@ -193,6 +202,10 @@ static struct error *connect_channel(const struct bpf_loader *loader, const stru
 							     sizeof(counter->cpu), &counter->fd,
 							     sizeof(counter->fd), BPF_ANY);
 
+		if (code && output->event->attr.inherit)
+			return error_usage("'%s' cannot be in a group that children inherit; give "
+					   "it an -e of its own",
+					   output->event->name);
 		if (code)
 			return error_advise(
 				error_errno(code, "the map '%s' cannot take CPU %d",

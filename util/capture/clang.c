@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "util/base/file.h"
 #include "util/capture/child.h"
 
@@ -83,6 +84,14 @@ void clang_configure(struct clang *clang, const struct config *config)
 	clang->options = config_get(config, "llvm.clang-opt");
 }
 
+/* The name of this machine in <bpf/bpf_tracing.h>, which needs it to find a probe's arguments. */
+static const char *target_of_probes(void)
+{
+	const struct arch *host = arch_host();
+
+	return host == &arch_x86_64 || host == &arch_i386 ? "x86" : host->name;
+}
+
 struct error *clang_compile_bpf(const struct clang *clang, const char *source, int *fd)
 {
 	AUTO(workshop_release) struct workshop shop = { 0 };
@@ -95,6 +104,7 @@ struct error *clang_compile_bpf(const struct clang *clang, const char *source, i
 	uname(&host);
 	vector_push(&shop.words, xasprintf("-idirafter/usr/include/%s-linux-gnu", host.machine));
 	vector_push(&shop.words, xasprintf("-D__NR_CPUS__=%ld", sysconf(_SC_NPROCESSORS_CONF)));
+	vector_push(&shop.words, xasprintf("-D__TARGET_ARCH_%s", target_of_probes()));
 	return compile(&shop, clang, source, fd);
 }
 
@@ -109,7 +119,8 @@ struct error *clang_compile_hooks(const struct clang *clang, const char *source,
 		return NULL;
 	TRY(workshop_open(&shop, clang));
 	TRY(file_replace(shop.caller, hook_caller, strlen(hook_caller)));
-	string_list_add(&shop.words, "-O2");
+	/* Without the warning, a hook that is static would be passed over in silence. */
+	string_list_split(&shop.words, "-O2 -Wunused-function", " ");
 	string_list_add(&shop.words, shop.caller);
 	return error_wrap(compile(&shop, clang, source, fd), "its hooks, for the host");
 }

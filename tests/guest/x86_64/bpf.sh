@@ -25,6 +25,7 @@ test_script_and_trace_print_what_a_program_writes() {
 	assert_lacks lines sys_enter_write
 	perf trace -a -o lines -e prog.o "${WRITER[@]}"
 	assert_three_lines 'bpf-output(a big write)'
+	assert_refused 'cannot be in a group' record -e '{cpu-clock,bpf-output}' -e prog.o true
 }
 
 test_a_program_on_a_kernel_function_gets_its_registers() {
