@@ -88,6 +88,17 @@ test_roots_own_links_and_a_users_links_to_their_own_are_followed() {
 	perf stat -e page-faults -o /dev/stdout true | grep page-faults
 }
 
+test_root_of_a_user_namespace_follows_the_links_of_the_system() {
+	local enter=(unshare -r)
+	((EUID)) || enter=(setpriv --reuid "$STRANGER" --regid "$STRANGER" --clear-groups unshare -r)
+	install -m 666 /dev/null counts
+	# The stranger may have no way to the binary but its descriptor.
+	exec 7>counts 8<"$PERF"
+	"${enter[@]}" /proc/self/fd/8 stat -e page-faults:u true 2>/dev/null || skip "cannot count in a namespace"
+	"${enter[@]}" /proc/self/fd/8 stat -e page-faults:u -o /dev/fd/7 true
+	assert_matches counts page-faults
+}
+
 test_a_recording_of_another_user_or_behind_their_link_needs_force() {
 	prepare
 	plant good.data linked.data

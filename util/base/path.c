@@ -37,11 +37,19 @@ int path_end_stat(const struct path_end *end, struct stat *status)
 	return fstatat(end->folder, end->name, status, end->is_magic ? 0 : AT_SYMLINK_NOFOLLOW);
 }
 
+/* In a user namespace that does not map the real root, its links, such as /dev/fd, are nobody's. */
+static bool owns_system(uid_t user)
+{
+	struct stat top;
+
+	return !user || (!stat("/", &top) && top.st_uid == user);
+}
+
 static bool may_follow(const struct stat *link, const struct path_end *target)
 {
 	struct stat status;
 
-	if (geteuid() || !link->st_uid)
+	if (geteuid() || owns_system(link->st_uid))
 		return true;
 	return !target->is_magic && !path_end_stat(target, &status) &&
 	       status.st_uid == link->st_uid;
