@@ -198,6 +198,15 @@ test_a_workload_that_cannot_start_harms_no_recording() {
 	assert_equal "$(samples_in touch_pages)" 10
 }
 
+test_a_recording_may_have_a_name_as_long_as_its_old_one_allows() {
+	need_perf_events
+	local name
+	name=$(printf "%0$(($(getconf NAME_MAX .) - 4))d" 0)
+	perf record -q "${FAULTS[@]}" -o "$name" true
+	perf record -q "${FAULTS[@]}" -o "$name" true
+	assert_equal "$(echo 0*)" "$name $name.old"
+}
+
 test_a_target_that_ends_during_the_attach_is_measured_or_said_to_be_gone() {
 	need_perf_events
 	for ((round = 0; round < 10; round++)); do

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -30,7 +31,8 @@ static char *choose_passing_name(const struct destination *destination)
 	u32 random = getpid();
 
 	(void)!getrandom(&random, sizeof(random), GRND_NONBLOCK);
-	return xasprintf("%s.%08x", destination->place.name, random);
+	return xasprintf("%.*s.%08x", NAME_MAX - (int)strlen(".12345678"), destination->place.name,
+			 random);
 }
 
 /* Where the file system allows, it has no name at all, so that not even a kill leaves it behind. */
