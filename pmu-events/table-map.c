@@ -20,6 +20,19 @@ enum column {
 	COLUMN_COUNT,
 };
 
+/* As the first row of the x86 maps has them. */
+static const char *const headings[COLUMN_COUNT] = {
+	"Family-model", "Version",	   "Filename",	     "EventType",
+	"Core Type",	"Native Model ID", "Core Role Name",
+};
+
+/* Which cell of a row each column is. */
+struct layout {
+	size_t cell_of[COLUMN_COUNT];
+};
+
+typedef VECTOR(char *) row_cells;
+
 struct search {
 	const char *cpuid;
 	struct table_map *best;
@@ -106,10 +119,54 @@ static char *unquote(char *cell)
 	return text_trim(cell + 1);
 }
 
+static void split_row(char *line, row_cells *cells)
+{
+	cells->count = 0;
+	while (line)
+		vector_push(cells, unquote(text_trim(strsep(&line, ","))));
+}
+
+/* SIZE_MAX if no cell holds it. */
+static size_t find_heading(const row_cells *cells, enum column column)
+{
+	vector_for_each (cell, cells)
+		if (!strcasecmp(*cell, headings[column]))
+			return cell - cells->items;
+	return SIZE_MAX;
+}
+
+/* Returns whether the row is one of headings. */
+static bool take_headings(const row_cells *cells, struct layout *layout)
+{
+	if (find_heading(cells, COLUMN_CPUID) == SIZE_MAX)
+		return false;
+	for (size_t i = 0; i < COLUMN_COUNT; i++)
+		layout->cell_of[i] = find_heading(cells, i);
+	return true;
+}
+
+static bool starts_alike(const char *cell, const char *cpuid)
+{
+	return !strncasecmp(cell, cpuid, 2);
+}
+
+/* A folder may be named after a CPU, so a row that starts with one is in order. */
+static bool has_misplaced_cpuid(char **row, const char *cpuid)
+{
+	for (size_t i = COLUMN_VERSION; i <= COLUMN_TYPE; i++)
+		if (starts_alike(row[i], cpuid) && cpuid_matches(row[i], cpuid))
+			return !starts_alike(row[COLUMN_CPUID], cpuid) &&
+			       !cpuid_matches(row[COLUMN_CPUID], cpuid);
+	return false;
+}
+
 /* Of the kernel's rows the first that matches counts, and of Intel's all do. */
 static void follow_rows(struct search *search, struct table_map *map, const char *folder,
 			struct line_reader lines)
 {
+	struct layout layout = { { 0, 1, 2, 3, 4, 5, 6 } };
+	AUTO_VECTOR row_cells cells = { 0 };
+
 	for (char *line; !map->names_topics && (line = line_reader_next(&lines));) {
 		char *row[COLUMN_COUNT], none[] = "";
 		struct string_list *complaints = &search->absences;
@@ -117,10 +174,16 @@ static void follow_rows(struct search *search, struct table_map *map, const char
 
 		if (*line == '#' || !line[strspn(line, ", \t")])
 			continue;
+		split_row(line, &cells);
+		if (take_headings(&cells, &layout))
+			continue;
 		for (size_t i = 0; i < COLUMN_COUNT; i++)
-			row[i] = unquote(text_trim(strsep(&line, ",") ?: none));
-		if (!*row[COLUMN_PATH] || !*row[COLUMN_TYPE]) {
-			error = error_new("expected CPUID,version,path,type, with commas between");
+			row[i] = layout.cell_of[i] < cells.count ? cells.items[layout.cell_of[i]]
+								 : none;
+		if (!*row[COLUMN_PATH] || !*row[COLUMN_TYPE] ||
+		    has_misplaced_cpuid(row, search->cpuid)) {
+			error = error_new("expected CPUID,version,path,type in that order, with "
+					  "commas between");
 			complaints = search->problems;
 		} else if (!cpuid_is_pattern(row[COLUMN_CPUID])) {
 			error = error_new("'%s' is not a regular expression", row[COLUMN_CPUID]);

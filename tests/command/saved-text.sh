@@ -120,3 +120,15 @@ test_a_map_of_tables_from_a_spreadsheet() {
 	run perf list pmu
 	assert_matches stderr 'mapfile.csv:1: expected .* with commas'
 }
+
+test_a_map_of_tables_with_its_columns_in_another_order() {
+	make_tables
+	printf 'Note,EventType,Filename,Version,Family-model\nmine,core,one,v1,Acme-1-2\n' >tables/mapfile.csv
+	assert_equal "$(perf list --raw-dump pmu 2>&1 | xargs)" fp.add
+	ln -s one tables/Acme-1-2
+	printf 'Acme-1-1,v1,Acme-1-2,core\nAcme-1-2,v1,Acme-1-2,core\n' >tables/mapfile.csv
+	assert_equal "$(perf list --raw-dump pmu 2>&1 | xargs)" fp.add
+	printf 'one,Acme-1-2,v1,core\n' >tables/mapfile.csv
+	run perf list pmu
+	assert_matches stderr 'mapfile.csv:1: expected CPUID,version,path,type in that order'
+}
