@@ -46,3 +46,30 @@ test_trace_leaves_no_probe_and_no_workload_however_it_ends() {
 	assert_refused 'cannot run' trace record ./absent
 	has_no_probes
 }
+
+test_the_probe_of_a_bpf_program_is_removed_however_record_ends() {
+	build_workload bpf-writes -DPROBE
+	mv bpf-writes prog.o
+	for signal in TERM KILL; do
+		run perf record -N -o perf.data -e prog.o sh -c \
+			'cp /sys/kernel/tracing/dynamic_events during; kill -$0 $PPID; exec sleep 600' $signal
+		assert_status $((128 + $(kill -l $signal)))
+		assert_matches during 'perf_[0-9]+/choose'
+		wait_until has_no_probes
+	done
+	assert_refused 'cannot run' record -o perf.data -e prog.o ./absent
+	has_no_probes
+	assert_refused 'No space left' record -o /dev/full -e prog.o true
+	has_no_probes
+}
+
+test_a_probe_command_that_fails_adds_none_and_keeps_the_earlier_ones() {
+	trap 'echo >/sys/kernel/tracing/dynamic_events' EXIT
+	perf probe -q earlier=vfs_write
+	cp /sys/kernel/tracing/dynamic_events before
+	assert_matches before probe/earlier
+	assert_refused no_such_function probe -a vfs_read -a no_such_function
+	assert_refused earlier probe -a vfs_read -a earlier=vfs_open
+	assert_refused 'kernel refuses' probe -f -a earlier=vfs_read -a 'vfs_open %nothing'
+	assert_same_files before /sys/kernel/tracing/dynamic_events
+}

@@ -66,11 +66,12 @@ static int compare_numbers(const void *a, const void *b)
 }
 
 /* Four rings are read one after another, while samples go on arriving in all of them. */
-static void simulate_recorder(u64 *seed, struct recording *recording, u64_vector *stored)
+static void simulate_recorder(u64 *seed, int rounds, struct recording *recording,
+			      u64_vector *stored)
 {
 	u64 now = 1, read_until[4] = { 1, 1, 1, 1 };
 
-	for (int round = 0; round < 40; round++) {
+	for (int round = 0; round < rounds; round++) {
 		for (size_t ring = 0; ring < ARRAY_SIZE(read_until); ring++) {
 			u64 *time = &read_until[ring];
 
@@ -93,7 +94,7 @@ static void any_recorder_reads_back_as_a_stable_sort(void **state)
 		u64 seed = run;
 
 		add_usual_event(&recording, 0);
-		simulate_recorder(&seed, &recording, &expected);
+		simulate_recorder(&seed, 40, &recording, &expected);
 		if (run % 3 == 0)
 			recording_compress(&recording, RECORD_COMPRESSED, 50001);
 		vector_sort(&expected, compare_numbers);
@@ -101,8 +102,22 @@ static void any_recorder_reads_back_as_a_stable_sort(void **state)
 	}
 }
 
+/* With two CPUs, a file of more than 8 MB is put in order by the feed's worker. */
+static void a_large_file_reads_back_as_a_stable_sort(void **state)
+{
+	RECORDING(recording);
+	AUTO_VECTOR u64_vector expected = { 0 };
+
+	add_usual_event(&recording, 0);
+	simulate_recorder(&(u64){ 1 }, 400, &recording, &expected);
+	assert_true(recording.data.out.size > 8 << 20);
+	vector_sort(&expected, compare_numbers);
+	assert_ips(&recording, (struct word_list){ expected.items, expected.count });
+}
+
 RUN_TESTS(TEST(a_round_is_no_barrier), TEST(ties_keep_the_order_of_the_file),
 	  TEST(time_zero_applies_at_once), TEST(a_late_record_is_still_delivered),
 	  TEST(a_recording_without_rounds_is_sorted_whole),
 	  TEST(samples_stay_in_place_among_records_that_have_no_time),
-	  TEST(any_recorder_reads_back_as_a_stable_sort))
+	  TEST(any_recorder_reads_back_as_a_stable_sort),
+	  TEST(a_large_file_reads_back_as_a_stable_sort))

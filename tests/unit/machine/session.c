@@ -1,5 +1,6 @@
 #include "util/machine/session.h"
 
+#include "tests/support/random.h"
 #include "tests/support/reading.h"
 
 #define KERNEL 0xffffffff81000000ULL
@@ -188,6 +189,76 @@ static void equal_chains_follow_their_contexts_and_the_present_mappings(void **s
 	}
 }
 
+enum {
+	PAGE = 0x1000,
+	PAGES = 6,
+	PROCESSES = 4,
+};
+
+/* What one page of a process holds. File 0 is nothing. */
+struct page {
+	char file;
+	u64 position;
+};
+
+static void map_at_random(struct recording *recording, u64 *seed, s32 pid, struct page *pages)
+{
+	u64 first = random_below(seed, PAGES), count = 1 + random_below(seed, PAGES - first);
+	u64 offset = PAGE * random_below(seed, 3);
+	char name[] = { '/', (char)('a' + random_below(seed, 3)), '\0' };
+
+	add_record(recording, MMAP2, .pid = pid, .name = name, .address = PAGE * (first + 1),
+		   .size = PAGE * count, .file_offset = offset);
+	for (u64 i = 0; i < count; i++)
+		pages[first + i] = (struct page){ name[1], offset + PAGE * i };
+}
+
+/* There are so few chains that each recurs, in other processes and under other mappings. */
+static void sample_at_random(struct recording *recording, u64 *seed, s32 pid,
+			     const struct page *pages, struct output *expected)
+{
+	u64 chain[4] = { PERF_CONTEXT_USER };
+
+	output_string(expected, "sh");
+	for (size_t i = 1; i < ARRAY_SIZE(chain); i++) {
+		u64 number = random_below(seed, PAGES);
+		const struct page *page = &pages[number];
+
+		chain[i] = PAGE * (number + 1) + 8;
+		output_printf(expected, " %c+%llx", page->file ?: '?',
+			      page->file ? page->position + 8 : chain[i]);
+	}
+	output_string(expected, "; ");
+	add_record(recording, SAMPLE, .pid = pid, .ip = chain[1],
+		   .callchain = { chain, ARRAY_SIZE(chain) });
+}
+
+static void chains_agree_with_an_array_through_random_mappings_and_forks(void **state)
+{
+	RECORDING(recording);
+	AUTO(output_release) struct output expected = { 0 };
+	struct page pages[PROCESSES][PAGES] = { 0 };
+	u64 seed = 1;
+
+	add_usual_event(&recording, PERF_SAMPLE_CALLCHAIN);
+	for (s32 pid = 1; pid <= PROCESSES; pid++)
+		add_record(&recording, COMM, .pid = pid, .name = "sh");
+	for (int step = 0; step < 5000; step++) {
+		s32 own = random_below(&seed, PROCESSES), other = random_below(&seed, PROCESSES);
+		u64 deed = random_below(&seed, 40);
+
+		if (deed < 2) {
+			map_at_random(&recording, &seed, own + 1, pages[own]);
+		} else if (deed == 2 && own != other) {
+			add_record(&recording, FORK, .pid = own + 1, .parent_pid = other + 1);
+			memcpy(pages[own], pages[other], sizeof(*pages));
+		} else {
+			sample_at_random(&recording, &seed, own + 1, pages[own], &expected);
+		}
+	}
+	assert_transcript(&recording, print_place, output_text(&expected));
+}
+
 static void a_group_read_gives_each_member_what_it_counted_since(void **state)
 {
 	for_each_form (recording) {
@@ -238,6 +309,7 @@ RUN_TESTS(TEST(a_new_mapping_splits_the_one_that_it_lands_in),
 	  TEST(old_exits_are_forgotten_but_not_the_heirs_of_their_ids),
 	  TEST(a_mapping_stored_after_its_samples_still_comes_first),
 	  TEST(equal_chains_follow_their_contexts_and_the_present_mappings),
+	  TEST(chains_agree_with_an_array_through_random_mappings_and_forks),
 	  TEST(a_group_read_gives_each_member_what_it_counted_since),
 	  TEST(inherited_counters_are_subtracted_for_each_thread),
 	  TEST(a_loss_counts_once_and_a_filtered_sample_not_at_all))
