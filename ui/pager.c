@@ -7,6 +7,7 @@
 
 #include "ui/command.h"
 #include "util/base/file.h"
+#include "util/base/progress.h"
 
 #define DEFAULT_PAGER "if command -v less >/dev/null; then less; else cat; fi"
 
@@ -80,8 +81,10 @@ void invocation_page(struct invocation *call)
 		return;
 	outlive_pager(call->pager_pid);
 	dup2(write_end, STDOUT_FILENO);
-	if (isatty(STDERR_FILENO))
+	if (isatty(STDERR_FILENO)) {
+		progress_keep_terminal();
 		dup2(write_end, STDERR_FILENO);
+	}
 }
 
 bool invocation_end_paging(struct invocation *call)

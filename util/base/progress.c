@@ -1,5 +1,6 @@
 #include "util/base/progress.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #define INTERVAL (100 * NSEC_PER_MSEC)
 #define WIPE "\r\033[K"
 
+static atomic_int screen = STDERR_FILENO;
 static atomic_bool is_shown;
 static atomic_bool has_printed;
 
@@ -26,14 +28,14 @@ static bool terminal_is_free(void)
 {
 	const char *terminal = getenv("TERM");
 
-	return verbosity >= 0 && tcgetpgrp(STDERR_FILENO) == getpgrp() && terminal &&
+	return verbosity >= 0 && tcgetpgrp(screen) == getpgrp() && terminal &&
 	       strcmp(terminal, "dumb") && !(has_printed && output_may_show());
 }
 
 static void wipe(void)
 {
 	if (atomic_exchange(&is_shown, false))
-		dprintf(STDERR_FILENO, WIPE);
+		dprintf(screen, WIPE);
 }
 
 void progress_line_update(struct progress_line *line, u64 done, u64 total)
@@ -49,10 +51,10 @@ void progress_line_update(struct progress_line *line, u64 done, u64 total)
 		return;
 	is_shown = true;
 	if (total)
-		dprintf(STDERR_FILENO, WIPE "%s: %.0f%%", line->activity,
+		dprintf(screen, WIPE "%s: %.0f%%", line->activity,
 			100.0 * MIN(done, total) / total);
 	else
-		dprintf(STDERR_FILENO, WIPE "%s...", line->activity);
+		dprintf(screen, WIPE "%s...", line->activity);
 }
 
 void progress_line_end(struct progress_line *line)
@@ -60,9 +62,14 @@ void progress_line_end(struct progress_line *line)
 	wipe();
 }
 
+void progress_keep_terminal(void)
+{
+	screen = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
 void progress_give_way(int fd)
 {
-	if (fd == STDOUT_FILENO)
+	if (fd == STDOUT_FILENO || (fd == STDERR_FILENO && screen != STDERR_FILENO))
 		has_printed = true;
 	if (is_shown && (fd == STDERR_FILENO || (fd == STDOUT_FILENO && output_may_show())))
 		wipe();

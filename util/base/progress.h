@@ -17,5 +17,7 @@ struct progress_line {
 void progress_line_update(struct progress_line *line, u64 done, u64 total);
 void progress_line_end(struct progress_line *line);
 
+/* Call it before stderr goes to a pager. The line then shows until the pager is given something. */
+void progress_keep_terminal(void);
 /* Wipes the line, if one shows, before `fd` is written to. Safe from any thread. */
 void progress_give_way(int fd);

@@ -74,6 +74,29 @@ static void work_into_a_file(void)
 	work_and_print();
 }
 
+static void start_paging(void)
+{
+	int ends[2];
+
+	if (pipe(ends))
+		_exit(1);
+	progress_keep_terminal();
+	dup2(ends[1], STDOUT_FILENO);
+	dup2(ends[1], STDERR_FILENO);
+}
+
+static void work_and_print_to_a_pager(void)
+{
+	start_paging();
+	work_and_print();
+}
+
+static void work_and_warn_to_a_pager(void)
+{
+	start_paging();
+	work_and_warn();
+}
+
 static void work_quietly(void)
 {
 	verbosity = -1;
@@ -98,5 +121,12 @@ static void output_ends_the_line_unless_it_goes_to_a_file(void **state)
 	assert_shows(work_into_a_file, WIPE "work: 25%" WIPE "work: 50%");
 }
 
+static void the_line_shows_until_a_pager_is_given_something(void **state)
+{
+	assert_shows(work_and_print_to_a_pager, WIPE "work: 25%" WIPE);
+	assert_shows(work_and_warn_to_a_pager, WIPE "work: 25%" WIPE);
+}
+
 RUN_TESTS(TEST(brief_or_quiet_work_shows_nothing), TEST(a_message_and_the_end_wipe_the_line),
-	  TEST(output_ends_the_line_unless_it_goes_to_a_file))
+	  TEST(output_ends_the_line_unless_it_goes_to_a_file),
+	  TEST(the_line_shows_until_a_pager_is_given_something))
