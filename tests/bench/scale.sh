@@ -30,12 +30,14 @@ scale_row() {
 		missed = $3 / $5 > $2
 		printf format, $1, $3, $4 / 1024, $5, $6 / 1024, $3 / $5, $2, missed ? "MISSED" : "met"
 		exit missed
-	}' <<<"$1 $2 $large $small" || status=1
+	}' <<<"$1 $2 $large $small"
 }
 
 # A sample of 43 frames takes 408 bytes, so ten million make 4 GB.
 scale_rows() {
-	scale_row scale-file 1.2 file '1000000 4 4 43' '10000000 4 4 43'
-	scale_row scale-pipe 1.2 pipe '1000000 4 4 43' '10000000 4 4 43'
-	scale_row scale-machine 1.2 file '10000000 4 4 24' '10000000 256 50000 24'
+	local missed=0
+	scale_row scale-file 1.2 file '1000000 4 4 43' '10000000 4 4 43' || missed=1
+	scale_row scale-pipe 1.2 pipe '1000000 4 4 43' '10000000 4 4 43' || missed=1
+	scale_row scale-machine 1.2 file '10000000 4 4 24' '10000000 256 50000 24' || missed=1
+	return $missed
 }

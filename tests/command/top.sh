@@ -89,7 +89,7 @@ test_children_follow_their_setting() {
 	perf config top.children=false top.call-graph=dwarf,1024
 	watch_once -g
 	assert_lacks tables '% .*\[\.\] follow'
-	assert_matches tables '--follow$'
+	assert_matches tables '^[ |]*[-0-9.%]*follow$'
 }
 
 test_hidden_samples_count_only_in_the_header() {

@@ -68,6 +68,9 @@ static struct error *conduct(struct experiment *experiment)
 
 	id_set_add(&options.target.tids, gettid());
 	TRY(event_list_parse(&options.events, experiment->event));
+	/* The event that tracks mappings starts early. Samples of perf's set-up could fill the
+	 * ring. */
+	TRY(event_list_parse(&options.events, "dummy:u"));
 	TRY(live_open(&live, &options, &reading));
 	experiment->machine = live.session->machine;
 	TRY(sampler_start(&live.sampler));
