@@ -36,6 +36,32 @@ static void narrow_conversions(char **format, const char *declaration, const cha
 	}
 }
 
+/* A macro of the kernel's that libtraceevent 1.7 lacks. Recent kernels print write()'s data by it.
+ */
+static void expand_dynamic_arrays(char **format)
+{
+	static const char macro[] = "__print_dynamic_array(";
+	AUTO(output_release) struct output out = { 0 };
+	char *rest = *format;
+
+	for (char *call; (call = strstr(rest, macro));) {
+		char *field = call + strlen(macro), *size = field + strcspn(field, ",");
+		char *end = size + strcspn(size, ")");
+
+		if (!*end)
+			break;
+		*call = *size++ = *end = '\0';
+		output_printf(&out,
+			      "%s__print_array(__get_dynamic_array(%s), "
+			      "__get_dynamic_array_len(%s) / %s, %s)",
+			      rest, field, field, size, size);
+		rest = end + 1;
+	}
+	output_string(&out, rest);
+	free(*format);
+	*format = output_take(&out);
+}
+
 /* A probe's format has "%d" for an s8 or s16, whose sign libtraceevent does not extend. */
 static struct tep_event *parse_format(struct tep_handle *tep, const char *bytes, u64 size,
 				      const char *system)
@@ -47,6 +73,7 @@ static struct tep_event *parse_format(struct tep_handle *tep, const char *bytes,
 		narrow_conversions(&text, "field:s8 ", "%hhd");
 		narrow_conversions(&text, "field:s16 ", "%hd");
 	}
+	expand_dynamic_arrays(&text);
 	if (*text)
 		tep_parse_format(tep, &format, text, strlen(text), system);
 	return format;

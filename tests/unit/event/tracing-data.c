@@ -51,6 +51,8 @@ struct hit {
 	u16 count;
 	/* Bytes missing from the sample's end. */
 	u32 cut;
+	/* Where releases of libtraceevent differ. */
+	const char *also_right;
 };
 
 static void assert_prints(struct hit hit, const char *expected)
@@ -71,7 +73,8 @@ static void assert_prints(struct hit hit, const char *expected)
 	put_u32(&raw, 4 << 16 | 12);
 	put_bytes(&raw, "tock", 4);
 	tracepoint_print(&text, &event, raw.out.bytes, raw.out.size - hit.cut);
-	if (!strstr(output_text(&text), expected))
+	if (!strstr(output_text(&text), expected) &&
+	    !strstr(output_text(&text), hit.also_right ?: expected))
 		fail_test("'%s' lacks '%s'", output_text(&text), expected);
 }
 
@@ -99,6 +102,14 @@ static void bare_fields_stand_in_for_a_format_that_would_crash(void **state)
 	assert_prints((struct hit){ hex, .count = 60000 }, " count=60000 ");
 	assert_prints((struct hit){ FORMAT("\"%999999999u\", REC->count"), .count = 1 },
 		      " count=1 ");
+}
+
+static void a_dynamic_array_prints_its_elements(void **state)
+{
+	assert_prints(
+		(struct hit){ FORMAT("\"(%s) %u\", __print_dynamic_array(label, 1), REC->count"),
+			      .count = 5, .also_right = "({0x74,0x6f,0x63,0x6b}) 5" },
+		"(116 111 99 107) 5");
 }
 
 static void a_format_that_crashes_the_parser_is_an_error(void **state)
@@ -150,5 +161,5 @@ RUN_TESTS(TEST(a_sample_prints_alike_in_either_byte_order),
 	  TEST(a_sample_too_short_for_its_fields_is_called_so),
 	  TEST(bare_fields_stand_in_for_a_format_that_would_crash),
 	  TEST(a_format_that_crashes_the_parser_is_an_error),
-	  TEST(data_that_is_cut_short_is_an_error),
+	  TEST(a_dynamic_array_prints_its_elements), TEST(data_that_is_cut_short_is_an_error),
 	  TEST(what_is_written_names_even_a_renamed_tracepoint))
