@@ -198,6 +198,15 @@ test_members_are_named_in_every_kind_of_binary() {
 	done
 }
 
+test_bit_fields_cover_only_their_own_bytes() {
+	for flags in -gdwarf-5 -gdwarf-4; do
+		build_data "$flags"
+		report_on 'locked-hitm 11 main narrow' 'locked-hitm 12 main narrow.state' \
+			'locked-hitm 13 main narrow 3'
+		assert_matches out 'of narrow.ready, narrow.state and narrow.uses$'
+	done
+}
+
 test_members_of_go_variables_are_named() {
 	need_program go
 	printf 'package main\nvar s = struct{ hits, misses int64 }{1, 2}\nfunc main() { s.hits++ }\n' >main.go

@@ -38,6 +38,13 @@ LINE struct {
 	unsigned int flag : 1;
 } nested;
 
+/* All three lie in one word. */
+LINE struct {
+	unsigned int ready : 1;
+	char state;
+	unsigned int uses : 9;
+} narrow;
+
 LINE struct {
 	pthread_mutex_t lock;
 	long total;
@@ -90,6 +97,7 @@ int main(void)
 	SHOW(counters.left), SHOW(counters.right);
 	SHOW(slots[0].count), SHOW(slots[3].count);
 	SHOW(nested.inner.grid[2][1]), SHOW(nested.whole);
+	SHOW(narrow), SHOW(narrow.state);
 	SHOW(guarded.lock), SHOW(guarded.total);
 	SHOW(far[60000]), SHOW(far[60001]);
 	SHOW(hits[0]), SHOW(hits[1]);

@@ -42,27 +42,40 @@ static bool is_array(Dwarf_Die *type)
 	return !dwarf_peel_type(type, &bare) && dwarf_tag(&bare) == DW_TAG_array_type;
 }
 
+/* Counted from the member's location. Before DWARF 5, compilers count from a word's highest bit. */
+static u64 first_bit_of(Dwarf_Die *member, Dwarf_Die *type, u64 bits)
+{
+	const char *ident = elf_getident(dwarf_getelf(dwarf_cu_getdwarf(member->cu)), NULL);
+	Dwarf_Word position = 0;
+
+	if (!dwarf_number_of(member, DW_AT_bit_offset, &position))
+		dwarf_number_of(member, DW_AT_data_bit_offset, &position);
+	else if (ident && ident[EI_DATA] == ELFDATA2LSB)
+		position = 8 * dwarf_type_size(type) - position - bits;
+	return position;
+}
+
 /* A bit-field covers the bytes that it has bits in. */
 static bool place_member(Dwarf_Die *member, Dwarf_Die *type, u64 *start, u64 *size)
 {
-	Dwarf_Word offset = 0, first_bit, bits;
+	Dwarf_Word offset = 0, bits;
 	int tag = dwarf_tag(member);
 
 	if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 	    dwarf_hasattr(member, DW_AT_declaration) || !dwarf_type_of(member, type))
 		return false;
-	if (dwarf_number_of(member, DW_AT_data_bit_offset, &first_bit) &&
-	    dwarf_number_of(member, DW_AT_bit_size, &bits)) {
-		*start = first_bit / 8;
-		*size = (first_bit % 8 + bits + 7) / 8;
-		return true;
-	}
 	/* Only a union's members have no location. A virtual base's is known only at run time. */
 	if (dwarf_hasattr(member, DW_AT_data_member_location) &&
 	    !dwarf_number_of(member, DW_AT_data_member_location, &offset))
 		return false;
 	*start = offset;
 	*size = dwarf_type_size(type);
+	if (dwarf_number_of(member, DW_AT_bit_size, &bits)) {
+		u64 first_bit = first_bit_of(member, type, bits);
+
+		*start += first_bit / 8;
+		*size = (first_bit % 8 + bits + 7) / 8;
+	}
 	return true;
 }
 
