@@ -96,7 +96,8 @@ test_x86_is_spelled_as_objdump_spells_it() {
 		.type spelling, @function
 		spelling: cltq; sete (%rdi); cmovae (%rdi), %eax; movslq %eax, %rbx; movsbl (%rdi), %eax
 		nopl 8(%rax); divl (%rdi); addq $1, (%rdi); lock cmpxchg %edx, (%rdi); call *%fs:16
-		fldt (%rax); fildll (%rax); jmp *%rax; vaddps (%rax), %zmm1, %zmm2{%k1}; .byte 6
+		fldt (%rax); fildll (%rax); jmp *%rax; vaddps (%rax), %zmm1, %zmm2{%k1}
+		fsubp; fdivrp; fsub %st, %st(2); fsub %st(2), %st; flds (%rax); fxch %st(1); .byte 6
 		.size spelling, . - spelling
 	END
 	as -o code.o code.s && ld -e 0 -o code code.o

@@ -213,6 +213,16 @@ static void print_operand_token(struct output *out, const char *text, bool is_at
 	}
 }
 
+/* Zydis has st0 to st7, which gas does not take. */
+static bool print_x87_register(struct output *out, const char *name)
+{
+	const char *number = text_after(name, "%st");
+
+	if (number)
+		output_printf(out, *number == '0' ? "%%st" : "%%st(%s)", number);
+	return number;
+}
+
 static void print_tokens(const struct x86_decoder *decoder, const struct x86_instruction *decoded,
 			 ZydisFormatterTokenConst *token, struct output *mnemonic,
 			 struct output *operands)
@@ -231,7 +241,7 @@ static void print_tokens(const struct x86_decoder *decoder, const struct x86_ins
 			print_mnemonic(out, text, false);
 		else if (out == mnemonic)
 			output_string(out, text);
-		else
+		else if (!print_x87_register(out, text))
 			print_operand_token(out, text, is_att);
 		if (type == ZYDIS_TOKEN_MNEMONIC)
 			out = operands;
