@@ -251,3 +251,33 @@ test_a_full_disk_is_an_error() {
 	script "$SYSTEM_WIDE" -F ip >/dev/full && fail "it succeeded"
 	assert_matches stderr 'No space left'
 }
+
+# assert_dumped_as_upstream PATTERN [FILE]: the lines of -D that match.
+assert_dumped_as_upstream() {
+	need_upstream
+	upstream script -f -D -i "${2:-perf.data}" 2>/dev/null | grep -E "$1" >expected
+	script "${2:-perf.data}" -D | grep -E "$1" >actual
+	assert_same_files expected actual
+}
+
+test_rare_fields_print_and_dump_as_upstream() {
+	[[ $(uname -m) == x86_64 ]] || skip "the registers are those of x86-64"
+	need_root
+	record_faults -c 500 -d -W --transaction --phys-data --data-page-size --code-page-size \
+		--intr-regs=ax,ip --user-regs=sp
+	assert_as_upstream perf.data -F addr,phys_addr,iregs
+	assert_dumped_as_upstream '^\.\.\. (user|intr|weight|transaction)|^\.{4} [A-Z]|^ \.\.? '
+}
+
+test_counters_dump_as_upstream() {
+	record_faults -c 500 -e '{minor-faults:u,major-faults:u}:S' --running-time
+	assert_dumped_as_upstream '^\.+ (sample_read|time (enabled|running)|group|id )'
+	record_faults -c 500 -s
+	assert_dumped_as_upstream '^\.\.\. (time (enabled|running)|id|lost) +:'
+}
+
+test_records_of_losses_and_hardware_traces_dump_as_upstream() {
+	need_corpus
+	assert_dumped_as_upstream 'PERF_RECORD_LOST' "$CORPUS/quipper/perf.data.lost_samples-4.4"
+	assert_dumped_as_upstream 'PERF_RECORD_(AUX|ITRACE)' "$CORPUS/quipper/perf.data.intel_pt-4.14"
+}

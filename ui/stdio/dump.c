@@ -125,6 +125,22 @@ static void dump_counters(struct output *out, const struct counter_values *value
 	}
 }
 
+static void dump_reading(struct output *out, const struct counter_values *values)
+{
+	if (values->read_format & PERF_FORMAT_TOTAL_TIME_ENABLED)
+		output_printf(out, "... time enabled : %llu\n", values->time_enabled);
+	if (values->read_format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		output_printf(out, "... time running : %llu\n", values->time_running);
+	for (u32 i = 0; i < values->count; i++) {
+		struct counter_value counter = counter_values_at(values, i);
+
+		if (values->read_format & PERF_FORMAT_ID)
+			output_printf(out, "... id           : %llu\n", counter.id);
+		if (values->read_format & PERF_FORMAT_LOST)
+			output_printf(out, "... lost         : %llu\n", counter.lost);
+	}
+}
+
 static void dump_sample(struct output *out, const char *machine, const struct record *record)
 {
 	const struct sample *sample = &record->sample;
@@ -183,6 +199,8 @@ void dump_record(struct output *out, const struct session *session, const struct
 			      record->lost.count);
 	else
 		record_line_print(out, record);
+	if (record->type == PERF_RECORD_READ)
+		dump_reading(out, &record->read.values);
 }
 
 void dump_sample_place(struct output *out, const struct session *session,
