@@ -234,3 +234,31 @@ test_bad_requests_are_refused_with_the_cause() {
 	assert_refused 'needs --parent' report -x
 	assert_refused "unexpected argument 'two'" report one two
 }
+
+test_a_hierarchy_has_upstreams_headings_and_says_where_a_limit_empties_a_level() {
+	need_corpus
+	local file=$CORPUS/quipper/perf.data.callgraph-3.8
+	assert_as_upstream -i "$file" --hierarchy -g none -s comm,dso --percent-limit 19
+	assert_matches actual 'no entry >= 19.00%'
+	assert_as_upstream -i "$file" --hierarchy -g none -n -s cpu,comm,dso --percent-limit 15
+}
+
+test_rare_keys_and_filters_are_as_upstream() {
+	record_split -k mono -d --data-page-size --code-page-size
+	assert_as_upstream -q -s time --time-quantum 1ms
+	assert_as_upstream -q -s code_page_size
+	assert_as_upstream -q -s data_page_size --mem-mode
+	assert_as_upstream -q -s comm -t -
+	assert_equal "$(rows -F sample,tgid -S touch,poke | awk '{ sub(/:.*/, ""); n[$2] += $1 }
+		END { for (pid in n) print n[pid] }')" 5000
+	assert_equal "$(rows -F symbol_size -S touch)" \
+		$((16#$(nm -S report-split | awk '$4 == "touch" { print $2 }')))
+	assert_equal "$(perf report --header-only | grep '^# clockid:')" '# clockid: monotonic (1)'
+}
+
+test_samples_without_a_name_can_be_hidden() {
+	record_split -N
+	objcopy --strip-symbol=poke --strip-debug report-split
+	assert_equal "$(rows -F sample,comm -c worker --percent-limit 5 | wc -l)" 1
+	assert_equal "$(rows -U -F sample,comm -c worker --percent-limit 5)" ''
+}

@@ -191,17 +191,25 @@ static s64 deepest_indent(const struct table *table)
 	return LEVEL_INDENT * ((s64)table->levels.count - 1);
 }
 
+static s64 figures_width(const struct table *table)
+{
+	s64 width = deepest_indent(table);
+
+	vector_for_each (column, &table->columns)
+		width += column->width + (column == table->columns.items ? 0 : strlen(GAP));
+	return width;
+}
+
 static void print_level_headings(struct table *table)
 {
 	struct output *out = table->out;
-	s64 figures_width = deepest_indent(table), keys_width = 0;
+	s64 keys_width = 0;
 
 	output_string(out, "# ");
 	output_repeat(out, ' ', deepest_indent(table));
 	vector_for_each (column, &table->columns) {
 		print_gap(table, column);
 		output_padded(out, column->heading, column->width);
-		figures_width += column->width + (column == table->columns.items ? 0 : strlen(GAP));
 	}
 	output_clear(&table->cell);
 	vector_for_each (level, &table->levels) {
@@ -211,21 +219,30 @@ static void print_level_headings(struct table *table)
 				 LEVEL_INDENT * (level - table->levels.items) + level->width);
 	}
 	output_printf(out, "%s%s\n# ", gap_of(table), output_text(&table->cell));
-	output_repeat(out, '.', figures_width);
+	output_repeat(out, '.', figures_width(table));
 	output_string(out, gap_of(table));
 	output_repeat(out, '.', MAX(keys_width, (s64)table->cell.size));
 	output_string(out, "\n#\n");
+}
+
+static void print_empty_level(struct table *table, size_t depth)
+{
+	output_repeat(table->out, ' ',
+		      LEVEL_INDENT * (s64)depth + figures_width(table) + 2 * (s64)strlen(GAP));
+	output_printf(table->out, "no entry >= %.2f%%\n", table->style->percent_limit);
 }
 
 static void print_level(struct table *table, const struct row_group *parent, size_t depth)
 {
 	const struct table_column *level = &table->levels.items[depth];
 	AUTO(row_groups_release) struct row_groups groups;
+	bool is_empty = true;
 
 	row_groups_init(&groups, table->histogram, parent, level->index);
 	vector_for_each (group, &groups) {
 		if (!reaches_limit(table, &group->sum))
 			continue;
+		is_empty = false;
 		output_repeat(table->out, ' ', LEVEL_INDENT * (s64)depth);
 		print_cells(table, &group->sum);
 		output_repeat(table->out, ' ', table->style->separator ? 0 : deepest_indent(table));
@@ -237,6 +254,8 @@ static void print_level(struct table *table, const struct row_group *parent, siz
 		else
 			call_graph_print(&table->graphs, &group->sum);
 	}
+	if (parent && is_empty)
+		print_empty_level(table, depth);
 }
 
 void histogram_print(struct output *out, const struct histogram *histogram,
