@@ -207,3 +207,12 @@ test_inject_refuses_what_it_lacks() {
 	assert_refused itrace inject --itrace
 	assert_refused "'?-?s'?" inject -s
 }
+
+test_compiled_code_is_annotated_from_the_dump() {
+	record_jit '' looping
+	perf annotate --stdio -s first >listing
+	assert_equal "$(sed -En 's/^ +[0-9.]+ : +[0-9a-f]+: +([a-z]+).*/\1/p' listing | head -n 4 | xargs)" \
+		'mov dec jne jmp'
+	assert_between "$(awk '/ (dec|jne) / { share += $1 } END { print share }' listing)" 50 100.01
+	assert_matches listing 'jne +[0-9a-f]+ <first\+0x5>'
+}

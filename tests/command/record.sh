@@ -261,3 +261,33 @@ test_thread_counts_include_the_first_thread() {
 	assert_between "$(head -n 1 counts)" 1 999
 	assert_between "$(tail -n 1 counts)" 1000 1500
 }
+
+test_control_switches_one_event_by_name() {
+	need_perf_events
+	build_workload faulter
+	mkfifo commands answers
+	# shellcheck disable=SC2016
+	perf record -q -e page-faults:u,minor-faults:u -c 1 -D -1 --control fifo:commands,answers bash -c '
+		tell() { echo "$1" >commands; head -c 5 answers >/dev/null; }
+		tell "enable minor-faults:u"; ./faulter 200; tell "disable minor-faults:u"; ./faulter 400
+		tell "enable nothing"' 2>stderr
+	assert_equal "$(perf script -F event,ip,sym -S touch_pages | awk '{ print $1 }' | uniq -c | xargs)" \
+		'200 minor-faults:u:'
+	assert_matches stderr "there is no event 'nothing'"
+}
+
+test_a_size_limit_ends_the_recording_and_the_workload() {
+	need_perf_events
+	build_workload faulter
+	run perf record -e page-faults:u -c 1 --max-size 20K sh -c './faulter 2000; exec sleep 600'
+	assert_matches stderr 'has reached --max-size'
+	has_samples_in touch_pages
+}
+
+test_wrong_values_are_refused_with_the_right_ones() {
+	assert_refused 'levels run from 1 to 22' record -z23 true
+	assert_refused 'is not monotonic' record -k sundial true
+	assert_refused "no register 'zz'; choose from " record --user-regs=zz true
+	assert_refused 'times must rise' record -D 20-10 true
+	assert_refused 'no event to filter' record --exclude-perf true
+}

@@ -279,3 +279,22 @@ test_timechart_merges_what_is_under_a_pixel() {
 	assert_matches output.svg '<path class="running" d="M0 [0-9]+H0v-4H100v4z"/>'
 	assert_between "$(wc -c <output.svg)" 1 4000
 }
+
+test_latency_sorts_by_each_key() {
+	two_tasks
+	order() { delay_rows -p -s "$1" | awk '/^[ab]:/ { print $1 }' | xargs; }
+	assert_equal "$(order max)" 'b:8 a:7'
+	assert_equal "$(order runtime)" 'a:7 b:8'
+	assert_equal "$(order pid)" 'b:8 a:7'
+	assert_equal "$(order switch,runtime)" 'a:7 b:8'
+}
+
+test_timehist_names_callers_without_the_scheduler() {
+	need_root
+	[[ $(perf list 'sched:*' 2>&1) == *sched_switch* ]] || skip "no tracepoints"
+	perf test kallsyms 2>&1 | grep -q Ok || skip "kernel symbols are hidden"
+	perf record -q -N --call-graph fp -e sched:sched_switch --sample-cpu sleep 0.01
+	perf sched timehist --max-stack 2 >lines
+	assert_matches lines ' sleep\[[0-9]+\] .* [a-z_]*nanosleep[a-z_.0-9]* <- [^ ]+$'
+	assert_lacks lines '__schedule'
+}

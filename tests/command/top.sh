@@ -197,3 +197,14 @@ test_the_plain_display_takes_keys_and_survives_ctrl_z() {
 	press q
 	expect_sane_terminal 0
 }
+
+has_one_row() { cue && screen_has minor-faults && (($(grep -c '% .*:cued' screen) == 1)); }
+
+test_the_plain_display_changes_its_event_and_its_rows() {
+	watch_on_screen --stdio -d 100ms -e minor-faults:u -s pid
+	cue_until 'Samples: [1-9].* of event .page-faults:u'
+	press E
+	expect "Samples: .* of event 'minor-faults:u'"
+	press e 1 Enter
+	wait_until has_one_row
+}

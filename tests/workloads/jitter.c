@@ -2,7 +2,8 @@
  * A JIT compiler for x86-64. It makes "first" and then "second" at one address, and moves "second";
  * each calls a leaf of its own. Its arguments are any of: unwinding (the code spoils the frame
  * pointer, and the dump says how to unwind it), buffered, reprotect, map, linger, fork (a child
- * runs "second"), repeat (it goes on running "second", once it has said "ready").
+ * runs "second"), repeat (it goes on running "second", once it has said "ready"), looping (the code
+ * spins before it goes to its leaf).
  */
 #include <elf.h>
 #include <stdint.h>
@@ -31,6 +32,8 @@ LEAF(under_mapped)
 static const char framed[CODE_SIZE] = "\x55\x48\x89\xe5\xff\xd7\x5d\xc3";
 /* The same, with xor %rbp, %rbp for the mov. */
 static const char frameless[CODE_SIZE] = "\x55\x48\x31\xed\xff\xd7\x5d\xc3";
+/* mov $0x4000000, %ecx; 1: dec %ecx; jne 1b; jmp *%rdi */
+static const char looping[CODE_SIZE] = "\xb9\x00\x00\x00\x04\xff\xc9\x75\xfc\xff\xe7";
 
 /* clang-format off */
 static const unsigned char unwinding[] = {
@@ -75,7 +78,11 @@ static void begin_record(uint32_t kind, size_t size)
 
 static void compile(char *code, const char *name, uint64_t index)
 {
-	memcpy(code, chosen("unwinding") ? frameless : framed, CODE_SIZE);
+	memcpy(code,
+	       chosen("looping")     ? looping
+	       : chosen("unwinding") ? frameless
+				     : framed,
+	       CODE_SIZE);
 	begin_record(2, 32 + sizeof("toy.src"));
 	PUT(uint64_t, (uintptr_t)code, 1, (uintptr_t)code);
 	PUT(uint32_t, 10 * index, 0);
