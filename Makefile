@@ -3,6 +3,7 @@
 # make test        runs the tests, plain and under the sanitizers
 # make test-guest  runs the tests that need a kernel of their own, in QEMU
 # make test-races  runs the tests of threaded code under ThreadSanitizer
+# make coverage    runs the tests, and prints which share of each folder's lines they ran
 # make fuzz        searches the parsers for faults with libFuzzer, for ten minutes each
 # make lint        checks format, clang-tidy, warnings, layers and scripts
 # make bench       measures speed beside upstream perf
@@ -29,6 +30,7 @@ LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || true) -liberty -
 FLAGS_sanitize := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 FLAGS_races := -O1 -g1 -fsanitize=thread
+FLAGS_coverage := -Og --coverage -fprofile-update=atomic
 FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
 ALL_CFLAGS = $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 LINK = $(CC) $(CFLAGS) $(FLAGS_$(VARIANT)) $(LDFLAGS) -Wl,--as-needed
@@ -52,7 +54,8 @@ EXAMPLES := $(wildcard Documentation/examples/*.c)
 MANUAL := $(sort $(wildcard Documentation/*.md))
 WEB_FILES := $(sort $(wildcard $(addprefix ui/graph/*.,css html js)))
 
-.PHONY: all demo test test-programs test-guest test-races fuzz bench lint lint-files lint-tree format clean
+.PHONY: all demo test test-programs test-guest test-races coverage fuzz bench lint lint-files
+.PHONY: lint-tree format clean
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules
 
@@ -128,6 +131,11 @@ test-guest:
 	@scripts/install-packages build test guest
 	@$(MAKE) $(PARALLEL) test-programs
 	@tests/guest/run
+
+coverage:
+	@scripts/install-packages build test coverage
+	@$(MAKE) $(PARALLEL) VARIANT=coverage test-programs
+	@scripts/coverage
 
 fuzz:
 	@scripts/install-packages build fuzz

@@ -112,9 +112,20 @@ assert_stacks() {
 
 in_tmux() { tmux -S "$HOME/.tmux-socket" -f /dev/null -u "$@"; }
 
+# A perf that is hung up on saves no coverage, so that build is first asked to quit.
+close_screen() {
+	local tries
+	for ((tries = 0; tries < 20; tries++)); do
+		[[ $VARIANT == coverage && $(in_tmux display -p '#{pane_current_command}') == perf ]] || break
+		press q
+		sleep 0.1
+	done
+	in_tmux kill-server
+}
+
 open_screen() {
 	need_program tmux
-	trap 'in_tmux kill-server 2>/dev/null; kill $(jobs -p) 2>/dev/null || true' EXIT
+	trap 'close_screen 2>/dev/null; kill $(jobs -p) 2>/dev/null || true' EXIT
 	in_tmux new-session -d -x 80 -y 24 "LC_ALL=C.UTF-8 PS1='$ ' HISTFILE= PATH='$BUILD:$PATH' bash --norc"
 	in_tmux send-keys -l "$1"
 	press Enter

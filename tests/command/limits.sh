@@ -1,10 +1,14 @@
 # shellcheck shell=bash
 # Input that is made to be too large, too deep or too slow. Documentation/limits.md has the limits.
 
-[[ $VARIANT == release ]] || skip "ASan reserves terabytes of address space"
+[[ $VARIANT == release || $VARIANT == coverage ]] || skip "ASan reserves terabytes of address space"
+
+CPU_SECONDS=3
+# Counting lines makes perf several times slower.
+[[ $VARIANT != coverage ]] || CPU_SECONDS=30
 
 # capped ARGUMENT...: runs perf with 2 GB of address space and three seconds of CPU.
-capped() { run prlimit --as=$((2 << 30)) --cpu=3 "$PERF" "$@"; }
+capped() { run prlimit --as=$((2 << 30)) --cpu=$CPU_SECONDS "$PERF" "$@"; }
 
 # assert_capped STATUS PATTERN ARGUMENT...
 assert_capped() {
