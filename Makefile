@@ -12,7 +12,8 @@
 #
 # All but the first and the last install what they lack of scripts/packages, and use every CPU.
 # VARIANT=sanitize builds build/sanitize/perf under ASan and UBSan. Any other VARIANT is a folder
-# of its own under build/, as for a cross build with CC, AR and PKG_CONFIG.
+# of its own under build/, as for a cross build with CC, AR and PKG_CONFIG. WERROR=1 makes the
+# release build's warnings errors, which spares make lint a compilation of its own.
 
 VARIANT ?= release
 BUILD := build/$(VARIANT)
@@ -27,7 +28,8 @@ SOURCE_FLAGS := -std=gnu17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DENABLE_SLFUTUR
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null || true))
 LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || true) -liberty -lm -pthread
 
-FLAGS_sanitize := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+FLAGS_release := $(if $(WERROR),-Werror)
+FLAGS_sanitize := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 FLAGS_races := -O1 -g1 -fsanitize=thread
 FLAGS_coverage := -Og --coverage -fprofile-update=atomic
@@ -63,6 +65,9 @@ all: $(if $(filter release,$(VARIANT)),perf,$(BUILD)/perf)
 
 perf: build/release/perf
 	@cp -f $< $@
+
+# Tests start this thousands of times, and shared sanitizers or relocations double what that takes.
+build/sanitize/perf: LIBS += -no-pie $(if $(findstring clang,$(CC)),,-static-libasan -static-libubsan)
 
 $(BUILD)/perf: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/manual-pages.o $(BUILD)/web-files.o \
 		$(BUILD)/libperf.a
@@ -152,26 +157,23 @@ lint:
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-files lint-tree
 
 # One stamp for each file that passed. clang-tidy sees a header through the files that include it.
-lint-files: $(C_FILES:%=build/lint/%.ok) $(EXAMPLES:%=build/lint/%.ok)
+lint-files: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)) $(EXAMPLES))
 
 build/lint/Documentation/%: SOURCE_FLAGS += -Iutil/counters
 
 # The analyzer's time goes to the few functions that exhaust its budget of 225,000 steps.
 TIDY_FLAGS := -w -Xclang -analyzer-config -Xclang max-nodes=20000
 
-build/lint/%.h.ok: %.h .clang-format
-	@clang-format --dry-run --Werror $<
-	@mkdir -p $(@D) && touch $@
-
-build/lint/%.c.ok: %.c .clang-format .clang-tidy
+build/lint/%.c.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  LINT  $<"
-	@clang-format --dry-run --Werror $<
-	@$(CC) $(SOURCE_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S -o /dev/null $<
+	@$(CC) $(SOURCE_FLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) \
+		$(if $(WERROR),-fsyntax-only,-S -o /dev/null) $<
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TIDY_FLAGS) -fno-caret-diagnostics
 	@touch $@
 
 lint-tree:
+	@clang-format --dry-run --Werror $(C_FILES) $(EXAMPLES)
 	@scripts/check-layers $(LIBRARY_FILES)
 	@NODE_PATH=/usr/share/nodejs eslint --format unix $(filter %.js,$(WEB_FILES))
 	@shellcheck --external-sources $$(grep -rlIE '^(#!.*[/ ](ba)?sh$$|# shellcheck shell=)' .ci scripts tests)

@@ -292,11 +292,13 @@ test_every_process_of_a_fork_storm_has_its_name() {
 assert_samples_and_losses_equal_the_count() {
 	run perf record -s "${FAULTS[@]}" "$@" sh -c \
 		'kill -STOP $PPID; ./faulter 3000 2; ./fork-storm 10; kill -CONT $PPID; exec ./faulter 1000'
-	local lost counted
+	assert_status 0
+	local lost counted kept
 	lost=$(sed -n 's/.* \([0-9]*\) samples lost.*/\1/p' stderr)
 	counted=$(perf report -T 2>/dev/null | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { sum += $3 } END { print sum }')
 	assert_between "$counted" 7000 12000
-	assert_equal $(($(perf script -F event 2>warnings | grep -c page-faults) + lost)) "$counted"
+	kept=$(perf script -F event 2>warnings | grep -c page-faults)
+	((kept + lost == counted)) || fail "with '$*', $kept kept and $lost lost of $counted: $(cat stderr warnings)"
 	((!lost)) || assert_matches warnings " $lost samples .* were lost"
 }
 
