@@ -30,18 +30,38 @@ void first_counts_init(struct first_counts *counts, const struct counter_set *co
 				anchor(counts, open->event, *tid);
 }
 
-static u64 *inherited_from(struct first_counts *counts, u64 id)
+static struct heirs *heirs_of(struct first_counts *counts, u64 id)
 {
-	return vector_slot(&counts->inherited, intern(&counts->ids, &id, sizeof(id)));
+	return vector_slot(&counts->heirs, intern(&counts->ids, &id, sizeof(id)));
 }
 
 void first_counts_take(struct first_counts *counts, const struct record *read)
 {
 	for (u32 i = 0; i < read->read.values.count; i++) {
 		struct counter_value value = counter_values_at(&read->read.values, i);
+		struct heirs *heirs = heirs_of(counts, value.id);
 
-		*inherited_from(counts, value.id) += value.value;
+		heirs->count++;
+		heirs->sum += value.value;
 	}
+}
+
+bool first_counts_are_whole(struct first_counts *counts, const struct counter_set *counters)
+{
+	vector_for_each (open, &counters->events) {
+		AUTO(map_release) struct map first_of_thread = { 0 };
+
+		vector_for_each (counter, &open->counters) {
+			const struct counter *first = map_get(&first_of_thread, (u32)counter->tid);
+			u64 count = heirs_of(counts, counter->id)->count;
+
+			if (!first)
+				map_put(&first_of_thread, (u32)counter->tid, counter);
+			else if (heirs_of(counts, first->id)->count != count)
+				return false;
+		}
+	}
+	return true;
 }
 
 static void write_count(struct first_counts *counts, const struct event *event,
@@ -52,7 +72,7 @@ static void write_count(struct first_counts *counts, const struct event *event,
 		&event->attr,
 		{ .pid = pid, .tid = counter->tid, .cpu = counter->cpu, .id = counter->id }
 	};
-	u64 own = total.value - MIN(total.value, *inherited_from(counts, counter->id));
+	u64 own = total.value - MIN(total.value, heirs_of(counts, counter->id)->sum);
 
 	encode_read(out, own, total.time_enabled, total.time_running, &trailer);
 }
@@ -75,5 +95,5 @@ void first_counts_release(struct first_counts *counts)
 		close(*fd);
 	vector_release(&counts->anchors);
 	intern_table_release(&counts->ids);
-	vector_release(&counts->inherited);
+	vector_release(&counts->heirs);
 }

@@ -8,17 +8,29 @@
 #include "util/capture/counters.h"
 #include "util/machine/machine.h"
 
+/* What the heirs of one counter have reported. */
+struct heirs {
+	u64 count;
+	u64 sum;
+};
+
 /* A zeroed one is empty. */
 struct first_counts {
-	/* By counter id: the sum of what its heirs have reported. */
 	struct intern_table ids;
-	u64_vector inherited;
+	/* By interned counter id. */
+	VECTOR(struct heirs) heirs;
 	VECTOR(int) anchors;
 };
 
 /* Call it before the counters start. */
 void first_counts_init(struct first_counts *counts, const struct counter_set *counters);
 void first_counts_take(struct first_counts *counts, const struct record *read);
+/*
+ * A thread that ends writes a READ into the ring of every CPU, so each ring must bring as many.
+ * Such a write can race with the CPU's own, after which the kernel neither shows that ring's
+ * records nor counts them as lost.
+ */
+bool first_counts_are_whole(struct first_counts *counts, const struct counter_set *counters);
 /* Appends the READ records, once the counters are off. */
 void first_counts_write(struct first_counts *counts, const struct counter_set *counters,
 			struct machine *machine, struct output *out);

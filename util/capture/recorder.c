@@ -208,6 +208,10 @@ static struct error *write_losses(struct recorder *recorder)
 		message_warning("%llu records of tasks and mappings were lost, so some samples may "
 				"lack their names; use larger buffers (-m)",
 				losses->other_records);
+	if (!first_counts_are_whole(&recorder->first_counts, &recorder->sampler.counters))
+		message_warning("-s did not get every thread's count, and the first thread has the "
+				"rest; more samples may be missing than are counted as lost, so "
+				"record again, or without -s");
 	return writer_add(recorder->writer, recorder->round.bytes, recorder->round.size);
 }
 
