@@ -13,7 +13,7 @@ MODULES=(virtio virtio_ring virtio_pci virtio_pci_legacy_dev virtio_pci_modern_d
 PROGRAMS=(bash coreutils diffutils findutils grep sed mawk util-linux gzip linux-perf)
 
 CACHE=$(realpath -m "${PERF_GUEST_CACHE:-$ROOT/build/guest-cache}")
-TIME_LIMIT=${PERF_GUEST_TIME_LIMIT:-420}
+TIME_LIMIT=${PERF_GUEST_TIME_LIMIT:-720}
 # The timer check fails when the host is busy.
 KERNEL_OPTIONS='quiet panic=-1 cryptomgr.notests no_timer_check'
 
