@@ -1,21 +1,23 @@
 #include "util/profile/decay.h"
 
+#include <math.h>
+
 /* The cells of one profile on their way into another. */
 struct transfer {
 	const struct profile *from;
 	/* NULL if nothing is to be forgotten. */
-	u64 *owed;
+	struct decay *decay;
 	cell_vector cells;
 	/* By event: the part of its total that no cell holds, since the filter rejected it. */
 	VECTOR(struct tally) rest;
 };
 
-/* `owed` carries the fractions of a sample on to the next tally. Start it at 0. */
-static struct tally tally_decay(struct tally tally, u64 *owed)
+static struct tally tally_decay(struct tally tally, struct decay *decay)
 {
-	u64 due = *owed + tally.samples, gone = due / DECAY_DIVISOR;
+	double due = decay->owed + decay->share * tally.samples;
+	u64 gone = MIN((u64)due, tally.samples);
 
-	*owed = due % DECAY_DIVISOR;
+	decay->owed = due - gone;
 	if (gone == tally.samples)
 		return (struct tally){ 0 };
 	return (struct tally){ .period = tally.period - tally.period / tally.samples * gone,
@@ -24,7 +26,7 @@ static struct tally tally_decay(struct tally tally, u64 *owed)
 
 static struct tally what_survives(const struct transfer *transfer, struct tally tally)
 {
-	return transfer->owed ? tally_decay(tally, transfer->owed) : tally;
+	return transfer->decay ? tally_decay(tally, transfer->decay) : tally;
 }
 
 static void gather(void *state, const struct profile_cell *cell)
@@ -83,13 +85,18 @@ static void move_all(struct profile *to, struct transfer transfer, struct stack_
 	vector_release(&transfer.rest);
 }
 
-void profile_decay_and_absorb(struct profile *shown, struct profile *fresh, u64 *owed)
+double decay_share(u64 steps)
+{
+	return 1 - pow(1 - 1.0 / DECAY_DIVISOR, steps);
+}
+
+void profile_decay_and_absorb(struct profile *shown, struct profile *fresh, struct decay *decay)
 {
 	AUTO(profile_release) struct profile old = *shown;
 	AUTO(stack_mover_release) struct stack_mover mover = session_renew_stacks(shown->session);
 
 	profile_init(shown, old.session, old.traits, old.time_quantum);
-	move_all(shown, (struct transfer){ .from = &old, .owed = owed }, &mover);
+	move_all(shown, (struct transfer){ .from = &old, .decay = decay }, &mover);
 	move_all(shown, (struct transfer){ .from = fresh }, &mover);
 	profile_clear(fresh);
 }

@@ -9,10 +9,18 @@
 /* Of this many samples, one is forgotten at each step. */
 #define DECAY_DIVISOR 8
 
+struct decay {
+	/* Of the samples, to be forgotten. */
+	double share;
+	/* The fraction of a sample that one cell hands on to the next. It starts at 0. */
+	double owed;
+};
+
+double decay_share(u64 steps);
 /*
- * Makes `shown` what is left of itself after one step, and moves all of `fresh` into it. Their
+ * Makes `shown` what `decay` leaves of it, and moves all of `fresh` into it. Their
  * session forgets every frame and stack that it then does not hold: all such ids become void.
  */
-void profile_decay_and_absorb(struct profile *shown, struct profile *fresh, u64 *owed);
+void profile_decay_and_absorb(struct profile *shown, struct profile *fresh, struct decay *decay);
 /* Forgets its samples, and keeps its settings. */
 void profile_clear(struct profile *profile);

@@ -3,11 +3,12 @@
 #include <errno.h>
 
 #include "util/capture/refusal.h"
-#include "util/profile/decay.h"
 #include "util/profile/stack-warnings.h"
 
 #define SHORTEST_INTERVAL (10 * NSEC_PER_MSEC)
 #define LONGEST_INTERVAL (NSEC_PER_SEC * 24 * 60 * 60)
+/* A busy machine makes any shorter interval late. */
+#define SHORTEST_STEP NSEC_PER_SEC
 /* Fewer samples than these say little of how good the stacks are. */
 #define SAMPLES_TO_JUDGE 1000
 
@@ -114,6 +115,17 @@ static void take_pulse(struct top *top)
 	top->lost_before = lost;
 }
 
+/*
+ * An update that is late brings more samples, which make the next one later still. So it forgets as
+ * much as the updates would have that it stands for.
+ */
+static u64 count_steps(const struct top *top)
+{
+	u64 step = MAX(top->options->interval, SHORTEST_STEP);
+
+	return MAX((top->pulse.nanoseconds + step / 2) / step, 1);
+}
+
 void top_update(struct top *top)
 {
 	struct session *session = top->live.session;
@@ -121,7 +133,8 @@ void top_update(struct top *top)
 	take_pulse(top);
 	if (top->options->zero)
 		profile_clear(&top->report.profile);
-	profile_decay_and_absorb(&top->report.profile, &top->fresh, &top->decay_owed);
+	top->decay.share = decay_share(count_steps(top));
+	profile_decay_and_absorb(&top->report.profile, &top->fresh, &top->decay);
 	object_set_tidy(machine_objects(session->machine));
 	report_refresh(&top->report);
 	if (!top->has_judged_stacks && session->samples >= SAMPLES_TO_JUDGE) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/capture/live.h"
+#include "util/profile/decay.h"
 #include "util/profile/report.h"
 
 /* The user may change the last four while it runs. */
@@ -43,7 +44,7 @@ struct top {
 	struct top_pulse next_pulse;
 	u64 updated_at;
 	u64 lost_before;
-	u64 decay_owed;
+	struct decay decay;
 	bool has_judged_stacks;
 };
 

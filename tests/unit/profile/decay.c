@@ -8,7 +8,7 @@ struct bench {
 	struct sample_filter filter;
 	struct session *session;
 	struct profile shown, fresh;
-	u64 owed;
+	struct decay decay;
 };
 
 static void bench_init(struct bench *bench)
@@ -45,10 +45,16 @@ static void add_sample(struct bench *bench, s32 tid, u64 address)
 	profile_add(&bench->fresh, &resolved);
 }
 
+static struct tally leap(struct bench *bench, u64 steps)
+{
+	bench->decay.share = decay_share(steps);
+	profile_decay_and_absorb(&bench->shown, &bench->fresh, &bench->decay);
+	return profile_total(&bench->shown, bench->events.items[0]);
+}
+
 static struct tally step(struct bench *bench)
 {
-	profile_decay_and_absorb(&bench->shown, &bench->fresh, &bench->owed);
-	return profile_total(&bench->shown, bench->events.items[0]);
+	return leap(bench, 1);
 }
 
 static void single_samples_lose_an_eighth_as_a_heap_of_them_does(void **state)
@@ -63,6 +69,9 @@ static void single_samples_lose_an_eighth_as_a_heap_of_them_does(void **state)
 	assert_int_equal(step(&bench).samples, 1024);
 	assert_int_equal(step(&bench).samples, 896);
 	assert_int_equal(step(&bench).period, 7840);
+	/* 784 * 7/8 * 7/8 is 600.25. */
+	assert_in_range(leap(&bench, 2).samples, 600, 601);
+	assert_int_equal(leap(&bench, 1000).samples, 0);
 }
 
 static void check_cell(void *state, const struct profile_cell *cell)
