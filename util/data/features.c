@@ -52,6 +52,9 @@ static void code_cpu_counts(struct coding *coding)
 {
 	codec_u32(&coding->codec, &coding->features->cpus_available);
 	codec_u32(&coding->codec, &coding->features->cpus_online);
+	/* The topology is read by it, and must not be by one that is left out as damaged. */
+	if (coding->codec.in && coding->codec.in->failed)
+		coding->features->cpus_available = 0;
 }
 
 static void write_commented(struct codec *codec, const name_vector *words, const char *quality)
