@@ -289,11 +289,8 @@ test_every_process_of_a_fork_storm_has_its_name() {
 }
 
 # assert_samples_and_losses_equal_the_count FLAG...: forks lose other records too while perf is stopped.
-# The workload keeps to one CPU, since -s lets writers on two race in the kernel.
 assert_samples_and_losses_equal_the_count() {
-	local cpu
-	cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
-	run perf record -s "${FAULTS[@]}" "$@" taskset -c "$cpu" sh -c \
+	run perf record -s "${FAULTS[@]}" "$@" sh -c \
 		'kill -STOP $PPID; ./faulter 3000 2; ./fork-storm 10; kill -CONT $PPID; exec ./faulter 1000'
 	assert_status 0
 	local lost counted kept

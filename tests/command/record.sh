@@ -262,6 +262,19 @@ test_thread_counts_include_the_first_thread() {
 	assert_between "$(tail -n 1 counts)" 1000 1500
 }
 
+test_thread_counts_of_threads_that_end_while_others_are_sampled_are_exact() {
+	record_faults -s -N -m 1024 ./faulter 1500 16
+	perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { print $2, $3 }' | sort >counts
+	perf script -F tid | sort | uniq -c | awk '{ print $2, $1 }' | sort >samples
+	assert_equal "$(wc -l <counts)" 16
+	assert_equal "$(<counts)" "$(<samples)"
+}
+
+test_thread_counts_wait_for_the_delay() {
+	record_faults -s -D 100000 ./faulter 100 2
+	assert_equal "$(perf script -D | awk '/PERF_RECORD_READ:/ { n++; sum += $NF } END { print (n > 0), sum }')" "1 0"
+}
+
 test_control_switches_one_event_by_name() {
 	need_perf_events
 	build_workload faulter

@@ -7,6 +7,7 @@
 #include "util/base/message.h"
 #include "util/capture/negotiate.h"
 #include "util/capture/tasks.h"
+#include "util/capture/twins.h"
 
 #define MOST_TRIES 3
 /* Without these, /proc and the binaries would look as if they were closed to us. */
@@ -56,7 +57,7 @@ static struct error *open_leaving_spares(struct counter_set *set, const struct e
 	if (target_names_tasks(scope->target) && has_groups(events))
 		anchor_threads(scope, &anchors);
 
-	struct error *error = counter_set_open(set, events, scope, options);
+	struct error *error = counter_set_open(set, events, scope, options) ?: twins_open(set);
 
 	setrlimit(RLIMIT_NOFILE, &files);
 	if (!error || error->code != EMFILE)

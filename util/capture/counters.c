@@ -91,17 +91,13 @@ static void prepare_attr(const struct counter_set *set, struct event *event,
 		attr->inherit = !target->no_inherit;
 }
 
-static struct error *adopt(const struct counter_set *set, struct open_event *open,
-			   struct counter counter)
+struct error *counter_configure(struct counter *counter, struct event *event, bool feeds_ring)
 {
-	struct event *event = open->event;
-
-	if (set->options.sampled) {
-		ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id);
-		vector_push(&event->ids, counter.id);
+	if (feeds_ring) {
+		ioctl(counter->fd, PERF_EVENT_IOC_ID, &counter->id);
+		vector_push(&event->ids, counter->id);
 	}
-	vector_push(&open->counters, counter);
-	if (!event->filter || !ioctl(counter.fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
+	if (!event->filter || !ioctl(counter->fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
 		return NULL;
 	return error_new("the kernel rejects the filter '%s' for '%s'; check its syntax, and its "
 			 "fields against the event's format",
@@ -125,11 +121,12 @@ static struct error *open_counter(struct counter_set *set, struct open_event *op
 	int fd = open->counters.count ? event_open_at(open->event, place)
 				      : event_negotiate(open->event, place);
 
-	if (fd >= 0)
-		return adopt(
-			set, open,
-			(struct counter){
-				.fd = fd, .cpu = place->cpu, .tid = place->tid, .copy = copy });
+	if (fd >= 0) {
+		struct counter *counter = vector_add(&open->counters);
+
+		*counter = (struct counter){ fd, place->cpu, place->tid, copy };
+		return counter_configure(counter, open->event, set->options.sampled);
+	}
 
 	int code = errno;
 
@@ -167,6 +164,9 @@ static void close_counters(struct open_event *open)
 	vector_for_each (counter, &open->counters)
 		close(counter->fd);
 	vector_release(&open->counters);
+	vector_for_each (twin, &open->twins)
+		close(twin->fd);
+	vector_release(&open->twins);
 	error_free(TAKE(open->refusal));
 }
 
@@ -227,8 +227,12 @@ void counter_set_release(struct counter_set *set)
 
 void open_event_switch(const struct open_event *open, bool on)
 {
+	unsigned long request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+
 	vector_for_each (counter, &open->counters)
-		ioctl(counter->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(counter->fd, request, 0);
+	vector_for_each (twin, &open->twins)
+		ioctl(twin->fd, request, 0);
 }
 
 void counter_set_switch(const struct counter_set *set, bool on)

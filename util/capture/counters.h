@@ -13,8 +13,14 @@ struct counter {
 	u64 id;
 };
 
+typedef VECTOR(struct counter) counter_vector;
+
 /* For qsort(): by CPU, then by thread. */
 int counters_compare_places(const void *a, const void *b);
+
+/* Gives a counter that was just opened its event's filter and, if it feeds a ring, notes its id. */
+struct error *counter_configure(struct counter *counter, struct event *event, bool feeds_ring)
+	MUST_CHECK;
 
 struct counter_options {
 	/* The counters will feed rings: they have ids, and one that cannot be opened is an error.
@@ -30,7 +36,9 @@ struct counter_options {
 struct open_event {
 	struct event *event;
 	/* In order of CPU, then thread. Empty for a tool event, and for one that is refused. */
-	VECTOR(struct counter) counters;
+	counter_vector counters;
+	/* One for each counter, or none; see twins.h. */
+	counter_vector twins;
 	/* Why this machine cannot count it, or NULL. */
 	struct error *refusal;
 };

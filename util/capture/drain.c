@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "util/base/file.h"
+#include "util/base/message.h"
 
 /* Short, so that we get to open the binaries of short-lived processes. */
 #define LONGEST_WAIT_MS 25
@@ -23,6 +24,7 @@ struct drain {
 	const struct ring_set *rings;
 	const struct decoder *decoder;
 	bool last_round_had_records;
+	u64 damaged_bytes;
 	pthread_t thread;
 	bool is_running;
 	int epoll_fd;
@@ -52,8 +54,9 @@ static void read_round(struct drain *drain, bool is_last)
 
 	if (!has_room)
 		return;
-	ring_set_read(drain->rings, drain->decoder,
-		      backlog < LARGEST_BACKLOG / 2 ? U64_MAX : STACK_UNDER_PRESSURE, &round);
+	drain->damaged_bytes += ring_set_read(
+		drain->rings, drain->decoder,
+		backlog < LARGEST_BACKLOG / 2 ? U64_MAX : STACK_UNDER_PRESSURE, &round);
 
 	bool is_news = round.size || drain->last_round_had_records;
 
@@ -120,9 +123,12 @@ struct error *drain_start(const struct ring_set *rings, const struct counter_set
 	if (drain->epoll_fd < 0 || drain->stop_fd < 0 || drain->ready_fd < 0)
 		return error_errno(errno, "cannot wait for samples");
 	TRY(watch(drain, drain->stop_fd));
-	vector_for_each (open, &counters->events)
+	vector_for_each (open, &counters->events) {
 		vector_for_each (counter, &open->counters)
 			TRY(watch(drain, counter->fd));
+		vector_for_each (twin, &open->twins)
+			TRY(watch(drain, twin->fd));
+	}
 
 	int failure = pthread_create(&drain->thread, NULL, run, drain);
 
@@ -147,6 +153,10 @@ void drain_stop(struct drain *drain)
 	eventfd_write(drain->stop_fd, 1);
 	pthread_join(drain->thread, NULL);
 	drain->is_running = false;
+	if (drain->damaged_bytes)
+		message_warning("the kernel garbled %llu bytes of records, which are missing and "
+				"not counted as lost; it can do that under -s",
+				drain->damaged_bytes);
 }
 
 static void release_rounds(round_vector *rounds, size_t first)

@@ -46,12 +46,17 @@ void first_counts_take(struct first_counts *counts, const struct record *read)
 	}
 }
 
+static const counter_vector *senders_of_reads(const struct open_event *open)
+{
+	return open->twins.count ? &open->twins : &open->counters;
+}
+
 bool first_counts_are_whole(struct first_counts *counts, const struct counter_set *counters)
 {
 	vector_for_each (open, &counters->events) {
 		AUTO(map_release) struct map first_of_thread = { 0 };
 
-		vector_for_each (counter, &open->counters) {
+		vector_for_each (counter, senders_of_reads(open)) {
 			const struct counter *first = map_get(&first_of_thread, (u32)counter->tid);
 			u64 count = heirs_of(counts, counter->id)->count;
 
@@ -60,13 +65,17 @@ bool first_counts_are_whole(struct first_counts *counts, const struct counter_se
 			else if (heirs_of(counts, first->id)->count != count)
 				return false;
 		}
+		vector_for_each (twin, &open->twins)
+			if (counter_read(twin, open->event).lost)
+				return false;
 	}
 	return true;
 }
 
 static void write_count(struct first_counts *counts, const struct event *event,
-			const struct counter *counter, s32 pid, struct output *out)
+			const struct counter *counter, struct machine *machine, struct output *out)
 {
+	s32 pid = machine_thread(machine, NOT_RECORDED, counter->tid)->pid;
 	struct reading total = counter_read(counter, event);
 	struct record_trailer trailer = {
 		&event->attr,
@@ -81,12 +90,9 @@ void first_counts_write(struct first_counts *counts, const struct counter_set *c
 			struct machine *machine, struct output *out)
 {
 	vector_for_each (open, &counters->events)
-		vector_for_each (counter, &open->counters)
+		vector_for_each (counter, senders_of_reads(open))
 			if (open->event->attr.inherit_stat && counter->tid != ANY_THREAD)
-				write_count(
-					counts, open->event, counter,
-					machine_thread(machine, NOT_RECORDED, counter->tid)->pid,
-					out);
+				write_count(counts, open->event, counter, machine, out);
 }
 
 void first_counts_release(struct first_counts *counts)

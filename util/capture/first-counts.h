@@ -26,9 +26,8 @@ struct first_counts {
 void first_counts_init(struct first_counts *counts, const struct counter_set *counters);
 void first_counts_take(struct first_counts *counts, const struct record *read);
 /*
- * A thread that ends writes a READ into the ring of every CPU, so each ring must bring as many.
- * Such a write can race with the CPU's own, after which the kernel neither shows that ring's
- * records nor counts them as lost.
+ * A thread that ends writes a READ into a ring for every CPU, so each must bring as many. One that
+ * does not has been full, or has stalled; see twins.h.
  */
 bool first_counts_are_whole(struct first_counts *counts, const struct counter_set *counters);
 /* Appends the READ records, once the counters are off. */

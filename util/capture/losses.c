@@ -88,6 +88,8 @@ void losses_settle(struct losses *losses, struct output *out)
 		u64 own = samples_among_lost(losses, event, total);
 
 		records += total.lost;
+		vector_for_each (twin, &open->twins)
+			records += counter_read(twin, event).lost;
 		samples += own;
 		if (!event_is_dummy(event) && event->ids.count)
 			encode_lost_samples(out, own,

@@ -10,8 +10,10 @@
 int event_open_at(const struct event *event, const struct place *place)
 {
 	bool in_cgroup = place->cgroup_fd >= 0;
+	struct event_attr attr = event->attr;
 
-	return perf_event_open(&event->attr, in_cgroup ? place->cgroup_fd : place->tid, place->cpu,
+	attr.inherit_stat &= !event->has_twins;
+	return perf_event_open(&attr, in_cgroup ? place->cgroup_fd : place->tid, place->cpu,
 			       place->group_fd,
 			       PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 }

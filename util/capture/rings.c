@@ -11,10 +11,12 @@
 #include "util/base/file.h"
 #include "util/base/message.h"
 #include "util/capture/refusal.h"
+#include "util/data/format.h"
 #include "util/data/rewrite.h"
 
 /* With its control page, what kernel.perf_event_mlock_kb lets any user lock for each CPU. */
 #define DEFAULT_RING_SIZE (512UL << 10)
+#define TWIN_RING_SIZE (32UL << 10)
 #define LARGEST_RING_SIZE (1UL << 31)
 /* What we take of the machine's memory, for all rings, without being asked. */
 #define LARGEST_CHOSEN_TOTAL (128ULL << 20)
@@ -66,19 +68,25 @@ static u64 ring_key(const struct counter *counter)
 	return counter->cpu == ANY_CPU ? counter->tid : counter->cpu;
 }
 
+static size_t size_of(const struct ring_set *set, const struct ring *ring)
+{
+	return ring->is_of_twin ? MIN(set->size, MAX(TWIN_RING_SIZE, (size_t)getpagesize()))
+				: set->size;
+}
+
 static void unmap_rings(struct ring_set *set)
 {
 	vector_for_each (ring, &set->rings)
 		if (ring->control)
-			munmap(TAKE(ring->control), getpagesize() + set->size);
+			munmap(TAKE(ring->control), getpagesize() + size_of(set, ring));
 }
 
 /* Returns 0, or an errno with no ring left mapped. */
 static int map_rings(struct ring_set *set)
 {
 	vector_for_each (ring, &set->rings) {
-		void *memory = mmap(NULL, getpagesize() + set->size, PROT_READ | PROT_WRITE,
-				    MAP_SHARED, ring->owner->fd, 0);
+		void *memory = mmap(NULL, getpagesize() + size_of(set, ring),
+				    PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
 		int failure = errno;
 
 		if (memory == MAP_FAILED) {
@@ -134,8 +142,10 @@ struct error *ring_set_map(struct ring_set *set, const struct counter_set *count
 			if (map_get(&owners, ring_key(counter)))
 				continue;
 			map_put(&owners, ring_key(counter), counter);
-			vector_add(&set->rings)->owner = counter;
+			vector_add(&set->rings)->fd = counter->fd;
 		}
+		vector_for_each (twin, &open->twins)
+			vector_push(&set->rings, (struct ring){ twin->fd, .is_of_twin = true });
 	}
 	TRY(map_what_fits(set, size ? size : MAX(DEFAULT_RING_SIZE, (size_t)getpagesize())));
 	return share_rings(counters, &owners);
@@ -159,27 +169,43 @@ static bool copy_trimmed(const u8 *bytes, const struct decoder *decoder, u64 sta
 	return true;
 }
 
-void ring_set_read(const struct ring_set *set, const struct decoder *decoder, u64 stack_limit,
-		   struct output *out)
+/* Returns how many bytes it had to pass over. */
+static u32 read_ring(const struct ring *ring, size_t size, const struct decoder *decoder,
+		     u64 stack_limit, struct output *out)
 {
-	vector_for_each (ring, &set->rings) {
-		const u8 *data = (const u8 *)ring->control + getpagesize();
-		u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	const u8 *data = (const u8 *)ring->control + getpagesize();
+	u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+	/* A 32-bit kernel's head wraps at 4 GB, which is more than any ring holds. */
+	u32 left = head - ring->control->data_tail;
 
-		/* A 32-bit kernel's head wraps at 4 GB, which is more than any ring holds. */
-		for (u32 tail = ring->control->data_tail; tail != (u32)head;) {
-			size_t start = tail & (set->size - 1);
-			struct perf_event_header header = record_header(data + start, false);
-			size_t before_wrap = MIN(header.size, set->size - start);
+	/* Of two writers that raced, the slower has set the head back. */
+	if (left > size)
+		return 0;
+	while (left) {
+		size_t start = (head - left) & (size - 1);
+		struct perf_event_header header = record_header(data + start, false);
+		size_t before_wrap = MIN(header.size, size - start);
 
-			if (header.type != PERF_RECORD_SAMPLE || header.size < SMALLEST_TRIMMED ||
-			    before_wrap < header.size ||
-			    !copy_trimmed(data + start, decoder, stack_limit, out)) {
-				output_bytes(out, data + start, before_wrap);
-				output_bytes(out, data, header.size - before_wrap);
-			}
-			tail += header.size;
+		if (!header.size || header.size % RECORD_HEADER_SIZE || header.size > left)
+			break;
+		if (header.type != PERF_RECORD_SAMPLE || header.size < SMALLEST_TRIMMED ||
+		    before_wrap < header.size ||
+		    !copy_trimmed(data + start, decoder, stack_limit, out)) {
+			output_bytes(out, data + start, before_wrap);
+			output_bytes(out, data, header.size - before_wrap);
 		}
-		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+		left -= header.size;
 	}
+	__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+	return left;
+}
+
+u64 ring_set_read(const struct ring_set *set, const struct decoder *decoder, u64 stack_limit,
+		  struct output *out)
+{
+	u64 damaged = 0;
+
+	vector_for_each (ring, &set->rings)
+		damaged += read_ring(ring, size_of(set, ring), decoder, stack_limit, out);
+	return damaged;
 }

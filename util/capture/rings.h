@@ -6,7 +6,9 @@
 
 struct ring {
 	/* The counter that it is mapped through. */
-	const struct counter *owner;
+	int fd;
+	/* Only the counts of threads that end arrive in it, so it can be small. */
+	bool is_of_twin;
 	struct perf_event_mmap_page *control;
 };
 
@@ -30,7 +32,8 @@ void ring_set_release(struct ring_set *set);
 
 /*
  * Moves every waiting record to `out`, ring by ring. Of a copy of a stack it takes what was
- * filled in, up to `stack_limit` bytes.
+ * filled in, up to `stack_limit` bytes. Returns how many bytes it dropped because they were no
+ * records; twins.h tells how the kernel comes to leave such.
  */
-void ring_set_read(const struct ring_set *set, const struct decoder *decoder, u64 stack_limit,
-		   struct output *out);
+u64 ring_set_read(const struct ring_set *set, const struct decoder *decoder, u64 stack_limit,
+		  struct output *out);

@@ -7,6 +7,7 @@
 #include "util/capture/running-kernel.h"
 #include "util/capture/stack-plan.h"
 #include "util/capture/synthesis.h"
+#include "util/capture/twins.h"
 #include "util/event/parse.h"
 
 void sampler_options_release(struct sampler_options *options)
@@ -50,6 +51,7 @@ struct error *sampler_open(struct sampler *sampler)
 	};
 
 	TRY(scope_init(&sampler->scope, &options->target, sampler->supervisor.workload.pid));
+	twins_plan(&sampler->options->events, &sampler->scope);
 	hotplug_watch_start(&sampler->hotplug, &sampler->scope);
 	TRY(counter_set_attach(&sampler->counters, &options->events, &sampler->scope, how));
 	return bpf_events_attach(&options->bpf, &sampler->counters);
