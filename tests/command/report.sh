@@ -262,3 +262,12 @@ test_samples_without_a_name_can_be_hidden() {
 	assert_equal "$(rows -F sample,comm -c worker --percent-limit 5 | wc -l)" 1
 	assert_equal "$(rows -U -F sample,comm -c worker --percent-limit 5)" ''
 }
+
+test_quiet_wins_over_verbose_in_either_order() {
+	need_corpus
+	perf report -f -q -i "$CORPUS/guest-x86_64/sched.data" >quiet
+	for flags in -qv -vq; do
+		perf report -f $flags -i "$CORPUS/guest-x86_64/sched.data" >both
+		assert_same_files quiet both
+	done
+}

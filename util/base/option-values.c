@@ -21,7 +21,9 @@ void option_clear_flag(void *value)
 
 struct error *option_count_use(void *value, const char *text)
 {
-	++*(int *)value;
+	/* What -q has made negative stays so, whichever comes first. */
+	if (*(int *)value >= 0)
+		++*(int *)value;
 	return NULL;
 }
 
