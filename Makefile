@@ -86,6 +86,8 @@ $(BUILD)/%.o: %.c | $(BUILD)/prerequisites
 	@echo "  CC  $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+%/capture/clang.o %/capture/clang.c.ok: SOURCE_FLAGS += -DMULTIARCH='"$(shell $(CC) -print-multiarch)"'
+
 $(BUILD)/manual-pages.o: scripts/embed-manual ui/manual.h $(MANUAL) | $(BUILD)/prerequisites
 	@scripts/embed-manual $(MANUAL) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)

@@ -1,7 +1,6 @@
 #include "util/capture/clang.h"
 
 #include <errno.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "arch/arch.h"
@@ -95,14 +94,12 @@ static const char *target_of_probes(void)
 struct error *clang_compile_bpf(const struct clang *clang, const char *source, int *fd)
 {
 	AUTO(workshop_release) struct workshop shop = { 0 };
-	struct utsname host;
 
 	TRY(workshop_open(&shop, clang));
 	/* Maps are described in BTF, which takes -g. */
 	string_list_split(&shop.words, "-target bpf -O2 -g -c", " ");
 	/* Debian keeps <asm/types.h> where only a compiler for the host looks. */
-	uname(&host);
-	vector_push(&shop.words, xasprintf("-idirafter/usr/include/%s-linux-gnu", host.machine));
+	string_list_add(&shop.words, "-idirafter/usr/include/" MULTIARCH);
 	vector_push(&shop.words, xasprintf("-D__NR_CPUS__=%ld", sysconf(_SC_NPROCESSORS_CONF)));
 	vector_push(&shop.words, xasprintf("-D__TARGET_ARCH_%s", target_of_probes()));
 	return compile(&shop, clang, source, fd);
