@@ -1,5 +1,6 @@
 #include "util/capture/losses.h"
 
+#include "util/base/message.h"
 #include "util/data/encode.h"
 #include "util/data/format.h"
 
@@ -53,6 +54,7 @@ static struct reading read_total(const struct open_event *open)
 
 		total.value += reading.value;
 		total.lost += reading.lost;
+		total.is_missing |= reading.is_missing;
 	}
 	return total;
 }
@@ -87,6 +89,10 @@ void losses_settle(struct losses *losses, struct output *out)
 		struct reading total = read_total(open);
 		u64 own = samples_among_lost(losses, event, total);
 
+		if (total.is_missing && event->leader->attr.pinned)
+			message_warning("'%s' is pinned and lost its counter, so it took no more "
+					"samples; pin fewer events",
+					event->name);
 		records += total.lost;
 		vector_for_each (twin, &open->twins)
 			records += counter_read(twin, event).lost;

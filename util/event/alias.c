@@ -1,6 +1,9 @@
 #include "util/event/alias.h"
 
-/* Files that say more about the event whose name they begin with. */
+/*
+ * Files that say more about the event whose name they begin with. The last two are not read: they
+ * were for intel_cqm, which left with Linux 4.14.
+ */
 static bool is_annotation(const char *file)
 {
 	return text_ends_with(file, ".scale") || text_ends_with(file, ".unit") ||

@@ -24,6 +24,12 @@ test_fixed_period_of_a_raw_event_gives_the_known_number_of_samples() {
 	assert_between "$(perf script -F period | grep -cw 1000000)" 198 202
 }
 
+# The PMU has six counters besides that of cycles.
+test_a_pinned_event_that_gets_no_counter_is_named() {
+	run perf record -e r8:uD,r8:uD,r8:uD,r8:uD,r8:uD,r8:uD,r8:uD -c 1000000 true
+	assert_equal "$(grep -c "'r8:uD' is pinned and lost its counter" stderr)" 1
+}
+
 test_leader_sampling_reads_the_other_events_of_the_group() {
 	build_workload loops
 	perf record -q -e '{cycles,instructions}:Su' -c 1000000 ./loops 100
