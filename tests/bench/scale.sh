@@ -4,33 +4,44 @@
 CROWD=$ROOT/build/release/tests/tools/make-crowd
 SCALE_FORMAT='%-16s %5.0f ns a sample in %4.0f MB, beside %4.0f ns in %4.0f MB: %.2fx the time (%sx)  %s\n'
 
-# crowd_cost file|pipe SAMPLES CPUS PROCESSES DEPTH: prints the least CPU nanoseconds for each sample
-# in three runs of report, and its kilobytes. Nothing is named, so that only reading counts.
+# crowd_cost file|pipe RECORDING SAMPLES: prints report's CPU nanoseconds for each sample, and its
+# kilobytes. Nothing is named, so that only reading counts.
 crowd_cost() {
-	local way=$1 samples=$2 target=crowd.data
-	shift
-	[[ $way == file ]] || target=-
-	"$CROWD" "$target" /no/program "$@" >crowd.pipe
-	for _ in 1 2 3; do
-		/usr/bin/time -o usage -f '%U %S %M' "$OURS" report --stdio -g none -i "$target" \
-			< <(cat crowd.pipe) >/dev/null 2>stderr || die "report failed: $(<stderr)"
-		awk -v samples="$samples" '{ print ($1 + $2) * 1e9 / samples, $3 }' usage
-	done | sort -n | head -n 1
-	rm -f crowd.data crowd.pipe
+	local input=$2 piped=/dev/null
+	[[ $1 == file ]] || input=- piped=$2
+	/usr/bin/time -o usage -f '%U %S %M' "$OURS" report --stdio -g none -i "$input" \
+		< <(cat "$piped") >/dev/null 2>stderr || die "report failed: $(<stderr)"
+	awk -v samples="$3" '{ print ($1 + $2) * 1e9 / samples, $3 }' usage
 }
 
-# scale_row NAME GOAL WAY SMALL LARGE: the last two are each the four numbers of crowd_cost.
+# write_crowd file|pipe RECORDING SAMPLES CPUS PROCESSES DEPTH
+write_crowd() {
+	if [[ $1 == file ]]; then
+		"$CROWD" "$2" /no/program "${@:3}"
+	else
+		"$CROWD" - /no/program "${@:3}" >"$2"
+	fi
+}
+
+# scale_row NAME GOAL WAY SMALL LARGE: the last two are each the four numbers of write_crowd.
 scale_row() {
 	local small large
 	[[ $1 =~ $PATTERN ]] || return 0
 	make -s -C "$ROOT" "${CROWD#"$ROOT"/}" >/dev/null
-	# shellcheck disable=SC2086
-	small=$(crowd_cost "$3" $4) large=$(crowd_cost "$3" $5)
+	read -ra small <<<"$4"
+	read -ra large <<<"$5"
+	write_crowd "$3" small.crowd "${small[@]}"
+	write_crowd "$3" large.crowd "${large[@]}"
+	for _ in 1 2 3; do
+		crowd_cost "$3" small.crowd "${small[0]}" >&3
+		crowd_cost "$3" large.crowd "${large[0]}"
+	done >large-costs 3>small-costs
+	rm small.crowd large.crowd
 	awk -v format="$SCALE_FORMAT" '{
 		missed = $3 / $5 > $2
 		printf format, $1, $3, $4 / 1024, $5, $6 / 1024, $3 / $5, $2, missed ? "MISSED" : "met"
 		exit missed
-	}' <<<"$1 $2 $large $small"
+	}' <<<"$1 $2 $(sort -n large-costs | sed -n 2p) $(sort -n small-costs | sed -n 2p)"
 }
 
 # A sample of 43 frames takes 408 bytes, so ten million make 4 GB.

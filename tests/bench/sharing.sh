@@ -39,24 +39,23 @@ sharing_accuracy_row() {
 	[[ $result == met ]]
 }
 
-# Runs with and without the recorder take turns, and the least CPU time of each kind counts.
 sharing_slowdown() {
 	# shellcheck disable=SC2016
 	local timed=(bash -c 'TIMEFORMAT="%U %S"; time "$@" >/dev/null' - "$@")
-	for _ in 1 2 3 4 5 6 7; do
+	for _ in $(seq 101); do
 		echo "$("${timed[@]}" 2>&1)" "$("$OURS" c2c record --software -q -o sharing.out "${timed[@]}" 2>&1)"
-	done | awk 'NR == 1 || $1 + $2 < alone { alone = $1 + $2 }
-		NR == 1 || $3 + $4 < recorded { recorded = $3 + $4 }
-		END { printf "%.1f\n", 100 * (recorded / alone - 1) }'
+	done | awk '{ print $1 + $2, $3 + $4 }' >turns
+	cost_in_turns 2 1 turns
 }
 
 sharing_slowdown_row() {
 	[[ c2c-slowdown =~ $PATTERN ]] || return 0
 	prepare_sharing
-	# shellcheck disable=SC2086
-	echo "$(sharing_slowdown ./sharers padded -30000)" "$(sharing_slowdown ${REAL_PROGRAMS[0]})" | awk '{
-		missed = $1 >= 5 || $2 >= 5
-		printf "%-16s %s%% on watched atomics (5%%), %s%% on xz (5%%)  %s\n", "c2c-slowdown", $1, $2, missed ? "MISSED" : "met"
+	head -c 1M numbers >few-numbers
+	awk -v atomics="$(sharing_slowdown ./sharers padded -7000)" \
+		-v xz="$(sharing_slowdown xz -T2 -1 --block-size=128K -c few-numbers)" 'BEGIN {
+		missed = atomics + 0 >= 5 || xz + 0 >= 5
+		printf "%-16s %s on watched atomics (5%%), %s on xz (5%%)  %s\n", "c2c-slowdown", atomics, xz, missed ? "MISSED" : "met"
 		exit missed
 	}'
 }

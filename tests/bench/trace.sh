@@ -5,7 +5,7 @@ TRACED=(dd if=/dev/zero of=/dev/null bs=1 count=50000)
 
 # Upstream needs tracefs to be mounted. Both programs get the same wrapper.
 trace_row() {
-	local our_figures their_figures
+	local figures
 	# shellcheck disable=SC2016
 	local mounted=(unshare -m sh -c 'mount -t tracefs tracefs /sys/kernel/tracing 2>/dev/null; exec "$@"' -)
 	[[ trace-summary =~ $PATTERN ]] || return 0
@@ -13,9 +13,9 @@ trace_row() {
 		printf '%-16s skipped: it needs root\n' trace-summary
 		return
 	fi
-	our_figures=$(measure "${mounted[@]}" "$OURS" trace -s -o traced "${TRACED[@]}")
+	figures=$(measure_in_turns "${mounted[@]}" "$OURS" trace -s -o traced "${TRACED[@]}" -- \
+		"${mounted[@]}" "$UPSTREAM" trace -s -o traced-by-upstream "${TRACED[@]}")
 	awk '$1 == "write" && $2 >= 50000 { all = 1 } END { exit !all }' traced ||
 		die "perf trace lost events"
-	their_figures=$(measure "${mounted[@]}" "$UPSTREAM" trace -s -o traced "${TRACED[@]}")
-	print_row trace-summary "$our_figures" "$their_figures" 3 -
+	print_row trace-summary "$figures" 3 -
 }
