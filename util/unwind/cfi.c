@@ -65,6 +65,17 @@ static enum fate read_register(Dwarf_Frame *row, u8 number, struct arena *arena,
 	return FATE_RECOVERED;
 }
 
+/* libdw spells this out in every row, and the walk does it unasked. */
+static bool sets_stack_pointer_to_base(const struct calling_convention *convention,
+				       const struct register_rule *rule)
+{
+	const struct operation *operations = rule->expression.operations;
+
+	return rule->number == convention->stack_pointer && rule->expression.count == 2 &&
+	       operations[0].code == DW_OP_call_frame_cfa &&
+	       operations[1].code == DW_OP_stack_value;
+}
+
 static const struct register_rule *find_saved(const struct frame_rule *rule, u8 number)
 {
 	for (u8 i = 0; i < rule->register_count; i++)
@@ -107,12 +118,14 @@ const struct frame_rule *cfi_find_rule(Dwarf_CFI *cfi, u64 address,
 		return NULL;
 	rule.return_register = return_register;
 	for (u8 number = 0; number <= convention->program_counter; number++) {
-		enum fate fate = read_register(row, number, arena, &registers[rule.register_count]);
+		struct register_rule *next = &registers[rule.register_count];
+		enum fate fate = read_register(row, number, arena, next);
 
 		/* libdw also calls a register undefined that the code has left alone. */
 		if (fate == FATE_UNDEFINED && number == return_register)
 			rule.kind = RULE_OUTERMOST;
-		rule.register_count += fate == FATE_RECOVERED;
+		rule.register_count +=
+			fate == FATE_RECOVERED && !sets_stack_pointer_to_base(convention, next);
 	}
 	rule.registers = arena_copy(arena, registers, rule.register_count * sizeof(*registers));
 	find_frame_record(convention, &rule);
