@@ -21,7 +21,7 @@ static struct task *add_task(struct schedule *schedule, s32 tid)
 
 struct task *schedule_task(struct schedule *schedule, s32 tid, s32 cpu)
 {
-	struct processor *processor = vector_slot(&schedule->processors, cpu);
+	struct processor *processor = &schedule->processors.items[cpu];
 
 	if (processor->running && processor->running->tid == tid && !processor->running->exited)
 		return processor->running;

@@ -29,20 +29,19 @@ static ALWAYS_INLINE u32 count_fields(u64 sample_type, u64 among)
 	return count;
 }
 
-static ALWAYS_INLINE struct words body_words(const struct decoder *decoder, const u8 *bytes,
-					     u16 size)
+static ALWAYS_INLINE struct words body_words(const u8 *bytes, u16 size, bool swapped)
 {
 	return (struct words){ bytes + RECORD_HEADER_SIZE,
-			       (size - RECORD_HEADER_SIZE) / sizeof(u64), decoder->swapped };
+			       (size - RECORD_HEADER_SIZE) / sizeof(u64), swapped };
 }
 
-static u64 word_or_zero(struct words words, u32 index)
+static ALWAYS_INLINE u64 word_or_zero(struct words words, u32 index)
 {
 	return index < words.count ? words_at(words, index) : 0;
 }
 
 /* All events keep their id in the same place, or their records could not be told apart. */
-static u64 peek_id(const struct event_attr *attr, bool is_sample, struct words body)
+static ALWAYS_INLINE u64 peek_id(const struct event_attr *attr, bool is_sample, struct words body)
 {
 	u64 fields = attr->sample_type;
 	u64 before = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
@@ -73,11 +72,10 @@ static ALWAYS_INLINE const struct event *find_event(const struct decoder *decode
 	return event || (is_sample && id) ? event : events->items[0];
 }
 
-u64 decoder_time(const struct decoder *decoder, const u8 *bytes)
+static ALWAYS_INLINE u64 find_time(const struct decoder *decoder, const u8 *bytes,
+				   struct perf_event_header header, bool is_sample, bool swapped)
 {
-	struct perf_event_header header = record_header(bytes, decoder->swapped);
-	struct words body = body_words(decoder, bytes, header.size);
-	bool is_sample = header.type == PERF_RECORD_SAMPLE;
+	struct words body = body_words(bytes, header.size, swapped);
 
 	if (header.type >= RECORD_HEADER_ATTR)
 		return 0;
@@ -97,6 +95,16 @@ u64 decoder_time(const struct decoder *decoder, const u8 *bytes)
 			  : body.count - count_fields(fields, TRAILER_FIELDS & ~PERF_SAMPLE_TID));
 
 	return time == U64_MAX ? 0 : time;
+}
+
+u64 decoder_time(const struct decoder *decoder, const u8 *bytes)
+{
+	struct perf_event_header header = record_header(bytes, decoder->swapped);
+	bool is_sample = header.type == PERF_RECORD_SAMPLE;
+
+	return likely(is_sample && !decoder->swapped)
+		       ? find_time(decoder, bytes, header, true, false)
+		       : find_time(decoder, bytes, header, is_sample, decoder->swapped);
 }
 
 static void decode_trailer(struct cursor in, const struct event_attr *attr, struct sample_id *id)
@@ -318,6 +326,11 @@ static ALWAYS_INLINE bool decode_sample(struct cursor in, const struct event *ev
 		sample->period = attr->freq || !attr->sample_period ? 1 : attr->sample_period;
 	sample->id = id;
 	record->id = id;
+	/* A tracepoint's sample has no more than this. */
+	if ((fields & ~SAMPLE_HEAD_FIELDS) == PERF_SAMPLE_RAW) {
+		sample_decode_raw(&in, sample);
+		return !in.failed;
+	}
 	if (!(fields & ~SAMPLE_HEAD_FIELDS))
 		return !in.failed;
 
@@ -339,17 +352,16 @@ static bool decode_side_band(struct record *record)
 	return !in.failed;
 }
 
-struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
-			     struct record *record)
+static ALWAYS_INLINE bool decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
+				 bool is_sample, bool swapped, struct record *record)
 {
-	struct perf_event_header header = record_header(bytes, decoder->swapped);
-	bool is_sample = header.type == PERF_RECORD_SAMPLE;
+	struct perf_event_header header = record_header(bytes, swapped);
 	const struct event *event =
 		header.type < RECORD_HEADER_ATTR
-			? find_event(decoder, is_sample, body_words(decoder, bytes, header.size))
+			? find_event(decoder, is_sample, body_words(bytes, header.size, swapped))
 			: NULL;
 	struct cursor in = cursor_over(bytes + RECORD_HEADER_SIZE, header.size - RECORD_HEADER_SIZE,
-				       offset + RECORD_HEADER_SIZE, decoder->swapped);
+				       offset + RECORD_HEADER_SIZE, swapped);
 
 	/* A run of such samples overwrites the same fields each time. */
 	if (is_sample &&
@@ -362,10 +374,22 @@ struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64
 	record->offset = offset;
 	record->body = in;
 	record->event = event;
-	if (likely(is_sample && event ? decode_sample(in, event, record)
-				      : decode_side_band(record)))
+	return likely(is_sample && event) ? decode_sample(in, event, record)
+					  : decode_side_band(record);
+}
+
+/* Nearly every record is a sample in our byte order, so the compiler gets to make a copy for those.
+ */
+struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
+			     struct record *record)
+{
+	bool is_sample = record_header(bytes, decoder->swapped).type == PERF_RECORD_SAMPLE;
+
+	if (likely(is_sample && !decoder->swapped)
+		    ? decode(decoder, bytes, offset, true, false, record)
+		    : decode(decoder, bytes, offset, is_sample, decoder->swapped, record))
 		return NULL;
 	return error_new(
 		"the %s record at offset %#llx is damaged: its fields do not fit its %u bytes",
-		record_type_name(header.type), offset, header.size);
+		record_type_name(record->type), offset, record->size);
 }

@@ -119,10 +119,8 @@ void sample_decode_tail(struct cursor *in, struct sample *sample)
 		sample->callchain = cursor_words(in, cursor_u64(in));
 	if (!(fields & ~(SAMPLE_HEAD_FIELDS | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN)))
 		return;
-	if (fields & PERF_SAMPLE_RAW) {
-		sample->raw_size = cursor_u32(in);
-		sample->raw = cursor_bytes(in, sample->raw_size);
-	}
+	if (fields & PERF_SAMPLE_RAW)
+		sample_decode_raw(in, sample);
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
 		decode_branches(in, attr->branch_sample_type, &sample->branches);
 	if (fields & PERF_SAMPLE_REGS_USER)

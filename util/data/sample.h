@@ -108,6 +108,12 @@ struct sample {
 	 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |  \
 	 PERF_SAMPLE_PERIOD)
 
+static ALWAYS_INLINE void sample_decode_raw(struct cursor *in, struct sample *sample)
+{
+	sample->raw_size = cursor_u32(in);
+	sample->raw = cursor_bytes(in, sample->raw_size);
+}
+
 /* Reads the rest. `sample` has its event, and all else zeroed or from a sample with such fields. */
 void sample_decode_tail(struct cursor *in, struct sample *sample);
 void counter_values_decode(struct cursor *in, u64 read_format, struct counter_values *values);

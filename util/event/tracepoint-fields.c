@@ -83,6 +83,8 @@ static struct error *bind_fields(struct tracepoint_binding *binding, const struc
 		if (!field->exists && !optional)
 			return error_new("the recorded format of '%s' has no field '%s'",
 					 event->name, kind->fields[i]);
+		field->is_native_int =
+			field->is_signed && field->size == sizeof(s32) && !field->swapped;
 		binding->least_size = MAX(binding->least_size, field->offset + field->size);
 	}
 	return NULL;

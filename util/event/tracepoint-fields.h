@@ -13,6 +13,8 @@ struct tracepoint_field {
 	bool exists;
 	bool is_signed;
 	bool swapped;
+	/* A signed 32-bit number in our byte order, as most are. Only a reader's fields say so. */
+	bool is_native_int;
 	/* __data_loc and __rel_loc: the field says where its bytes are. */
 	bool is_dynamic;
 	bool is_relative;
@@ -24,8 +26,8 @@ struct tracepoint_field tracepoint_field_find(const struct event *event, const c
 /* A cursor over the field's bytes in a sample. It is empty and failed if they are not all there. */
 struct cursor tracepoint_field_bytes(const struct tracepoint_field *field, const u8 *raw, u32 size);
 /* Sign-extended if the field is signed. 0 if the sample lacks it. */
-static ALWAYS_INLINE u64 tracepoint_field_number(const struct tracepoint_field *field,
-						 const u8 *raw, u32 size)
+static inline u64 tracepoint_field_number(const struct tracepoint_field *field, const u8 *raw,
+					  u32 size)
 {
 	struct cursor in = cursor_over(raw, size, 0, field->swapped);
 	u64 value;
@@ -102,9 +104,16 @@ static inline bool hit_has(const struct tracepoint_hit *hit, int field)
 	return hit->fields[field].exists;
 }
 
-static inline u64 hit_number(const struct tracepoint_hit *hit, int field)
+static ALWAYS_INLINE u64 hit_number(const struct tracepoint_hit *hit, int field)
 {
-	return tracepoint_field_number(&hit->fields[field], hit->raw, hit->size);
+	const struct tracepoint_field *place = &hit->fields[field];
+	s32 value;
+
+	if (unlikely(!place->is_native_int))
+		return tracepoint_field_number(place, hit->raw, hit->size);
+	/* tracepoint_read() has seen that the sample holds every field. */
+	memcpy(&value, hit->raw + place->offset, sizeof(value));
+	return value;
 }
 
 /* Copies as much of a string as fits into `text`, which it ends with a NUL and returns. */
