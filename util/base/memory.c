@@ -1,5 +1,7 @@
 #include "util/base/memory.h"
 
+#include <sys/mman.h>
+
 static void *checked(void *memory)
 {
 	if (!memory) {
@@ -22,6 +24,14 @@ void *xcalloc(size_t count, size_t size)
 void *xreallocarray(void *memory, size_t count, size_t size)
 {
 	return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+void *xmalloc_huge_page(void)
+{
+	void *memory = checked(aligned_alloc(HUGE_PAGE_SIZE, HUGE_PAGE_SIZE));
+
+	madvise(memory, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+	return memory;
 }
 
 void *xmemdup(const void *bytes, size_t size)

@@ -18,6 +18,10 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((return
 char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0)
 	__attribute__((returns_nonnull));
 
+#define HUGE_PAGE_SIZE (2UL << 20)
+/* So many bytes, in one page if the kernel has such. */
+void *xmalloc_huge_page(void) __attribute__((returns_nonnull));
+
 /* A zeroed `type` on the heap. */
 #define NEW(type) ((type *)xcalloc(1, sizeof(type)))
 

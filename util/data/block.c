@@ -1,15 +1,30 @@
 #include "util/data/block.h"
 
+#define BLOCKS_PER_SLAB (HUGE_PAGE_SIZE / BLOCK_SIZE)
+/*
+ * Records leave from as many places as there were CPUs, which on a large machine are more small
+ * pages than a TLB holds. For a few blocks, huge pages cost more than they save.
+ */
+#define PLAIN_SLABS 8
+
+static struct block *make_block(struct block_pool *pool)
+{
+	struct block *block = NEW(struct block);
+	/* None is free, so that is how many there are. */
+	size_t place = pool->in_use % BLOCKS_PER_SLAB;
+
+	if (!place)
+		vector_push(&pool->slabs, pool->slabs.count < PLAIN_SLABS ? xmalloc(HUGE_PAGE_SIZE)
+									  : xmalloc_huge_page());
+	block->bytes = *vector_last(&pool->slabs) + place * BLOCK_SIZE;
+	return block;
+}
+
 struct block *block_take(struct block_pool *pool)
 {
-	struct block *block = pool->free;
+	struct block *block = pool->free ?: make_block(pool);
 
-	if (block) {
-		pool->free = block->next_free;
-	} else {
-		block = xmalloc(sizeof(*block));
-		memset(block, 0, offsetof(struct block, bytes));
-	}
+	pool->free = block->next_free;
 	block->pool = pool;
 	block->users = 1;
 	block->size = block->entries.count = 0;
@@ -35,6 +50,9 @@ void block_pool_release(struct block_pool *pool)
 		vector_release(&block->entries);
 		free(block);
 	}
+	vector_for_each (slab, &pool->slabs)
+		free(*slab);
+	vector_release(&pool->slabs);
 }
 
 u8 *block_queue_room(struct block_queue *queue, size_t *room)

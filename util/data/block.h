@@ -23,13 +23,15 @@ struct block {
 	/* Bytes filled. */
 	size_t size;
 	VECTOR(struct block_entry) entries;
-	u8 bytes[BLOCK_SIZE];
+	/* BLOCK_SIZE of them. */
+	u8 *bytes;
 };
 
 /* A zeroed pool is empty. It must outlive its blocks. */
 struct block_pool {
 	struct block *free;
 	size_t in_use;
+	VECTOR(u8 *) slabs;
 };
 
 /* An empty block with one user. */

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #define KERNEL_PATH "[kernel.kallsyms]"
-#define HUGE_PAGE_SIZE (2 << 20)
 
 enum file_kind {
 	FILE_ON_DISK,
