@@ -7,8 +7,7 @@
 #include "util/data/feed.h"
 
 /* Far enough ahead for a cache miss to be over when that record's turn comes. */
-#define GUESS_DISTANCE 4
-#define PREFETCH_DISTANCE 12
+#define PREFETCH_DISTANCE 16
 #define CACHE_LINE 64
 
 struct reader {
@@ -186,22 +185,24 @@ struct error *reader_next(struct reader *reader, const struct record **record)
 	}
 }
 
-u64 reader_guess_ip(const struct reader *reader)
+struct sample_guess reader_guess(const struct reader *reader, u32 distance)
 {
 	const struct event *event = reader->record.event;
-	u64 words[3] = { 0 };
-	u16 size;
 
-	if (reader->end - reader->next <= GUESS_DISTANCE || !event || reader->input.swapped)
-		return 0;
+	if (reader->end - reader->next < distance || !event || reader->input.swapped)
+		return (struct sample_guess){ 0 };
 
-	const struct block_entry *entry = &reader->next[GUESS_DISTANCE];
+	const u8 *bytes = reader->next[distance - 1].bytes;
+	size_t start = RECORD_HEADER_SIZE +
+		       (event->attr.sample_type & PERF_SAMPLE_IDENTIFIER ? sizeof(u64) : 0);
+	struct {
+		u64 ip;
+		s32 pid, tid;
+	} head = { 0 };
 
-	/* Take it for a sample of the same event as the last. */
-	memcpy(&size, entry->bytes + offsetof(struct perf_event_header, size), sizeof(size));
-	if (size >= sizeof(words))
-		memcpy(words, entry->bytes, sizeof(words));
-	return event->attr.sample_type & PERF_SAMPLE_IDENTIFIER ? words[2] : words[1];
+	if (record_header(bytes, false).size >= start + sizeof(head))
+		memcpy(&head, bytes + start, sizeof(head));
+	return (struct sample_guess){ head.ip, head.tid };
 }
 
 const struct event_list *reader_events(const struct reader *reader)

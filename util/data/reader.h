@@ -32,8 +32,8 @@ DEFINE_OWNED(reader);
  */
 struct error *reader_next(struct reader *reader, const struct record **record) MUST_CHECK;
 
-/* For prefetching: what is probably the address of a sample that comes soon. It may be anything. */
-u64 reader_guess_ip(const struct reader *reader);
+/* The record that comes `distance` after the last, as if it were a sample of the same event. */
+struct sample_guess reader_guess(const struct reader *reader, u32 distance);
 
 /* Every event has a name. In a pipe, events and features may still be added while reading. */
 const struct event_list *reader_events(const struct reader *reader);

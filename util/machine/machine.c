@@ -9,6 +9,7 @@
 struct machine {
 	struct mapped_files files;
 	struct thread_table threads;
+	struct lookahead lookahead;
 	struct address_space kernel;
 	struct stack_table stacks;
 	struct chain_cache chains;
@@ -252,16 +253,19 @@ static ALWAYS_INLINE frame_id locate(struct machine *machine, struct thread *thr
 	return frame_intern(&machine->stacks, &frame);
 }
 
-void machine_expect(struct machine *machine, const struct thread *thread, u64 address)
+void machine_expect(struct machine *machine, const struct thread *thread, struct sample_guess guess)
 {
-	const struct mapping *mapping = address_space_recall(&thread->process->space, address);
+	if (unlikely(lookahead_pays(&machine->threads)))
+		thread = lookahead_step(&machine->lookahead, &machine->threads, &guess) ?: thread;
+
+	const struct mapping *mapping = address_space_recall(&thread->process->space, guess.ip);
 
 	/* A mere guess must not make an object of a file. */
 	if (!mapping || !machine->files.known_objects.items[mapping->file])
 		return;
 
 	struct frame frame =
-		frame_in(span_of(machine, mapping), PERF_RECORD_MISC_USER, address, false);
+		frame_in(span_of(machine, mapping), PERF_RECORD_MISC_USER, guess.ip, false);
 
 	frame_table_expect(&machine->stacks.frames, &frame);
 }

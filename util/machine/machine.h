@@ -5,6 +5,7 @@
 #pragma once
 
 #include "util/data/features.h"
+#include "util/machine/lookahead.h"
 #include "util/machine/stacks.h"
 #include "util/machine/threads.h"
 #include "util/unwind/rule.h"
@@ -32,8 +33,9 @@ struct stack_table *machine_stacks(struct machine *machine);
 struct stack_mover machine_renew_stacks(struct machine *machine);
 /* `thread` may be NULL for an address in the kernel. */
 frame_id machine_frame(struct machine *machine, struct thread *thread, u8 cpu_mode, u64 address);
-/* A hint that machine_frame() will soon be asked for `address`, which may be anything. */
-void machine_expect(struct machine *machine, const struct thread *thread, u64 address);
+/* A hint at the sample that comes LOOKAHEAD_DISTANCE after the present one, which is `thread`'s. */
+void machine_expect(struct machine *machine, const struct thread *thread,
+		    struct sample_guess guess);
 /* For an address of unknown mode, such as a branch target or a data address. */
 frame_id machine_frame_anywhere(struct machine *machine, struct thread *thread, u64 address);
 frame_id machine_user_frame(struct machine *machine, struct thread *thread, u64 address,

@@ -134,7 +134,7 @@ static struct error *deliver(struct session *session, const struct consumer *con
 
 	if (unlikely(thread->process->jit.feeds.count))
 		jit_code_advance(&thread->process->jit, sample->id.time);
-	machine_expect(session->machine, thread, reader_guess_ip(session->reader));
+	machine_expect(session->machine, thread, reader_guess(session->reader, LOOKAHEAD_DISTANCE));
 
 	struct resolved_sample resolved = {
 		.sample = sample,
