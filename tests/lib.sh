@@ -28,6 +28,7 @@ need_corpus() { [[ -d $CORPUS ]] || skip "no corpus at $CORPUS"; }
 need_program() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
 need_upstream() { upstream --version >/dev/null 2>&1 || skip "upstream perf is not installed"; }
 need_root() { ((EUID == 0)) || skip "needs root"; }
+need_user_namespaces() { unshare -rmpf true 2>/dev/null || skip "cannot make namespaces"; }
 
 need_perf_events() {
 	((EUID == 0 || $(</proc/sys/kernel/perf_event_paranoid) <= 2)) ||

@@ -111,7 +111,7 @@ test_only_a_regular_file_is_replaced() {
 }
 
 test_the_users_file_outranks_the_systems() {
-	unshare -rm true 2>/dev/null || skip 'cannot make a mount namespace'
+	need_user_namespaces
 	mkdir etc
 	with_etc() { PERF_CONFIG_NOSYSTEM=0 unshare -rm sh -c 'mount --bind etc /etc && exec "$@"' sh "$PERF" "$@"; }
 	with_etc config --system a.b=system a.c=system

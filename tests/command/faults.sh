@@ -25,7 +25,7 @@ assert_family_has_ended() {
 
 # on_small_disk KB COMMAND...: runs it with a disk of that size on "disk", then copies that to "kept".
 on_small_disk() {
-	unshare -rm true 2>/dev/null || skip "cannot make namespaces"
+	need_user_namespaces
 	local as_root=(-r)
 	((EUID)) || as_root=()
 	mkdir -p disk kept

@@ -162,7 +162,7 @@ test_inject_writes_over_a_planted_link_and_not_through_it() {
 test_inject_writes_in_the_store_if_the_recorded_folder_has_no_dump() {
 	need_perf_events
 	[[ $(uname -m) == x86_64 ]] || skip "the workload compiles for x86-64"
-	unshare -rmpf true 2>/dev/null || skip "cannot make namespaces"
+	need_user_namespaces
 	build_workload jitter
 	mkdir private
 	perf record -q -g -e cpu-clock:u -k mono unshare -rmpf \

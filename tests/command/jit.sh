@@ -137,7 +137,7 @@ test_the_dump_of_another_user_needs_force() {
 
 test_a_dump_outlives_its_container() {
 	record_jit ''
-	unshare -rmpf true 2>/dev/null || skip "cannot make namespaces"
+	need_user_namespaces
 	mkdir private
 	perf record -e cpu-clock:u -g unshare -rmpf \
 		sh -c 'mount -t tmpfs none private && cd private && ../jitter unwinding linger' 2>stderr

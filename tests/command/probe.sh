@@ -23,18 +23,23 @@ test_a_function_is_probed_at_its_symbol() {
 	assert_refused "not found.*did you mean 'weigh'" probe -x probed -D wiegh
 }
 
+# Upstream would mount tracefs and leave it mounted. Without it, it takes the kernel for one that
+# has no hexadecimal types.
+upstream_probe() { unshare -rm "$UPSTREAM" probe -x probed "$@" | sed 's/:u64/:x64/g'; }
+
 test_definitions_and_variables_agree_with_upstream() {
 	need_upstream
+	need_user_namespaces
 	need_x86_64
 	local level probe
 	for level in -O0 -O2; do
 		build_workload probed "$level"
-		upstream probe -x probed -L weigh &>/dev/null || skip "upstream perf reads no DWARF"
+		upstream_probe -L weigh &>/dev/null || skip "upstream perf reads no DWARF"
 		for probe in 'weigh $params' 'weigh item->next->id word:string n=round:x32' \
 			'weigh item->label:string' 'weigh%return $retval'; do
-			assert_equal "$(define "$probe")" "$(upstream probe -x probed -D "$probe" 2>/dev/null)"
+			assert_equal "$(define "$probe")" "$(upstream_probe -D "$probe" 2>/dev/null)"
 		done
-		assert_equal "$(perf probe -x probed -V tally)" "$(upstream probe -x probed -V tally)"
+		assert_equal "$(perf probe -x probed -V tally)" "$(upstream_probe -V tally)"
 	done
 }
 
