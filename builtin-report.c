@@ -231,7 +231,7 @@ static struct error *show_report(struct invocation *call, struct settings *setti
 	struct error *error = report_read(&report);
 
 	start_output(call, settings, session);
-	if (!report.histograms.count)
+	if (!report.histograms.count && !report.thread_counts.rows.count)
 		return error;
 	if (!settings->header && !settings->table.no_headings)
 		output_string(call->out, "# To display the perf.data header info, please use "

@@ -13,7 +13,7 @@ SHARED := $(BUILD)/shared
 # An archive of what it may need, from which the linker takes what it does.
 COUNTING_SOURCES := $(filter util/base/% util/event/% pmu-events/%,$(LIBRARY_SOURCES)) \
 	util/data/sample.c \
-	$(patsubst %,util/capture/%.c,counters negotiate refusal scope target tasks)
+	$(patsubst %,util/capture/%.c,counters negotiate refusal scope target tasks twins)
 
 $(SHARED)/%.o: %.c | $(BUILD)/prerequisites
 	@mkdir -p $(@D)

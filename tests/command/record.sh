@@ -252,22 +252,70 @@ test_wrong_options_are_explained() {
 	assert_refused "cannot be sampled" record -e duration_time true
 }
 
+thread_counts() { perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/'; }
+
+ids_of_first_event() {
+	perf report --header-only -i "$1" | sed -n 's/^# event : .* id = { \([^}]*\)}.*/\1/p' | head -n 1 | wc -w
+}
+
 test_thread_counts_include_the_first_thread() {
 	record_faults -s ./faulter 1000
-	perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { print $3 }' >counts
+	thread_counts | awk '{ print $3 }' >counts
 	assert_between "$(<counts)" 1000 1500
 	record_faults -s sh -c './faulter 1000; true'
-	perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { print $3 }' | sort -n >counts
+	thread_counts | awk '{ print $3 }' | sort -n >counts
 	assert_between "$(head -n 1 counts)" 1 999
 	assert_between "$(tail -n 1 counts)" 1000 1500
 }
 
 test_thread_counts_of_threads_that_end_while_others_are_sampled_are_exact() {
 	record_faults -s -N -m 1024 ./faulter 1500 16
-	perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/ { print $2, $3 }' | sort >counts
+	thread_counts | awk '{ print $2, $3 }' | sort >counts
 	perf script -F tid | sort | uniq -c | awk '{ print $2, $1 }' | sort >samples
 	assert_equal "$(wc -l <counts)" 16
 	assert_equal "$(<counts)" "$(<samples)"
+}
+
+test_thread_counts_of_the_clock_that_stands_in_for_cycles_are_taken_apart() {
+	need_perf_events
+	build_workload faulter
+	perf record -q -N -s ./faulter 10
+	[[ $(perf evlist) == cpu-clock* ]] || skip "this machine has a PMU"
+	perf record -q -N -o plain.data ./faulter 10
+	assert_equal "$(ids_of_first_event perf.data)" $((2 * $(ids_of_first_event plain.data)))
+}
+
+# The recorder is stopped while a thousand threads end.
+record_unattended_crowd() {
+	# shellcheck disable=SC2016
+	run perf record -s -N -e page-faults:u "$@" sh -c 'kill -STOP $PPID; ./crowd 1000; kill -CONT $PPID'
+}
+
+test_thread_counts_have_as_much_room_as_samples() {
+	need_perf_events
+	build_workload crowd
+	record_unattended_crowd
+	assert_lacks stderr warning
+	assert_equal "$(thread_counts | wc -l)" 1002
+	record_unattended_crowd -m 4
+	assert_matches stderr 'counts of some threads were lost.*larger buffers'
+}
+
+test_thread_counts_of_a_group_that_is_read_together_are_each_counted_once() {
+	need_perf_events
+	build_workload faulter
+	perf record -q -N -s -e '{page-faults,page-faults}:uS' taskset -c 0 ./faulter 500 3
+	thread_counts >counts
+	assert_equal "$(awk '$3 == $4 && $3 >= 500 && $3 < 1000' counts | wc -l)" "$(wc -l <counts)"
+	[[ -s counts ]]
+}
+
+test_thread_counts_need_no_samples() {
+	need_perf_events
+	build_workload faulter
+	perf record -q -N -s -n -e page-faults:u ./faulter 500 3
+	assert_equal "$(thread_counts 2>stderr | awk '$3 >= 500 && $3 < 1000' | wc -l)" 3
+	assert_empty stderr
 }
 
 test_thread_counts_wait_for_the_delay() {

@@ -91,12 +91,14 @@ static void prepare_attr(const struct counter_set *set, struct event *event,
 		attr->inherit = !target->no_inherit;
 }
 
-struct error *counter_configure(struct counter *counter, struct event *event, bool feeds_ring)
+void counter_note_id(struct counter *counter, struct event *event)
 {
-	if (feeds_ring) {
-		ioctl(counter->fd, PERF_EVENT_IOC_ID, &counter->id);
-		vector_push(&event->ids, counter->id);
-	}
+	ioctl(counter->fd, PERF_EVENT_IOC_ID, &counter->id);
+	vector_push(&event->ids, counter->id);
+}
+
+struct error *counter_apply_filter(const struct counter *counter, const struct event *event)
+{
 	if (!event->filter || !ioctl(counter->fd, PERF_EVENT_IOC_SET_FILTER, event->filter))
 		return NULL;
 	return error_new("the kernel rejects the filter '%s' for '%s'; check its syntax, and its "
@@ -125,7 +127,9 @@ static struct error *open_counter(struct counter_set *set, struct open_event *op
 		struct counter *counter = vector_add(&open->counters);
 
 		*counter = (struct counter){ fd, place->cpu, place->tid, copy };
-		return counter_configure(counter, open->event, set->options.sampled);
+		if (set->options.sampled)
+			counter_note_id(counter, open->event);
+		return counter_apply_filter(counter, open->event);
 	}
 
 	int code = errno;
@@ -147,7 +151,8 @@ static struct error *open_everywhere(struct counter_set *set, struct open_event 
 	vector_for_each (cpu, &cpus) {
 		vector_for_each (tid, &set->scope->threads) {
 			struct place place = { *cpu, *tid, cgroup_fd,
-					       leader ? find_descriptor(leader, *cpu, *tid) : -1 };
+					       leader ? find_descriptor(leader, *cpu, *tid) : -1,
+					       set->options.twins };
 
 			for (u32 copy = 0; copy < MAX(open->event->watchpoints, 1); copy++)
 				if (!leader || place.group_fd >= 0)

@@ -18,8 +18,9 @@ typedef VECTOR(struct counter) counter_vector;
 /* For qsort(): by CPU, then by thread. */
 int counters_compare_places(const void *a, const void *b);
 
-/* Gives a counter that was just opened its event's filter and, if it feeds a ring, notes its id. */
-struct error *counter_configure(struct counter *counter, struct event *event, bool feeds_ring)
+/* For a counter that was just opened. One that feeds a ring adds its id to its event's. */
+void counter_note_id(struct counter *counter, struct event *event);
+struct error *counter_apply_filter(const struct counter *counter, const struct event *event)
 	MUST_CHECK;
 
 struct counter_options {
@@ -31,6 +32,8 @@ struct counter_options {
 	bool any_cpu;
 	/* Nothing counts until it is enabled, not even a workload that starts. */
 	bool start_disabled;
+	/* Threads are counted apart where that can be done; see twins.h. */
+	bool twins;
 };
 
 struct open_event {

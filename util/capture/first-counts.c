@@ -37,13 +37,11 @@ static struct heirs *heirs_of(struct first_counts *counts, u64 id)
 
 void first_counts_take(struct first_counts *counts, const struct record *read)
 {
-	for (u32 i = 0; i < read->read.values.count; i++) {
-		struct counter_value value = counter_values_at(&read->read.values, i);
-		struct heirs *heirs = heirs_of(counts, value.id);
+	struct counter_value value = read_record_value(read);
+	struct heirs *heirs = heirs_of(counts, value.id);
 
-		heirs->count++;
-		heirs->sum += value.value;
-	}
+	heirs->count++;
+	heirs->sum += value.value;
 }
 
 static const counter_vector *senders_of_reads(const struct open_event *open)
@@ -65,9 +63,6 @@ bool first_counts_are_whole(struct first_counts *counts, const struct counter_se
 			else if (heirs_of(counts, first->id)->count != count)
 				return false;
 		}
-		vector_for_each (twin, &open->twins)
-			if (counter_read(twin, open->event).lost)
-				return false;
 	}
 	return true;
 }

@@ -1,6 +1,6 @@
 #include "util/capture/losses.h"
 
-#include "util/base/message.h"
+#include "util/capture/twins.h"
 #include "util/data/encode.h"
 #include "util/data/format.h"
 
@@ -54,7 +54,6 @@ static struct reading read_total(const struct open_event *open)
 
 		total.value += reading.value;
 		total.lost += reading.lost;
-		total.is_missing |= reading.is_missing;
 	}
 	return total;
 }
@@ -89,21 +88,16 @@ void losses_settle(struct losses *losses, struct output *out)
 		struct reading total = read_total(open);
 		u64 own = samples_among_lost(losses, event, total);
 
-		if (total.is_missing && event->leader->attr.pinned)
-			message_warning("'%s' is pinned and lost its counter, so it took no more "
-					"samples; pin fewer events",
-					event->name);
 		records += total.lost;
-		vector_for_each (twin, &open->twins)
-			records += counter_read(twin, event).lost;
 		samples += own;
 		if (!event_is_dummy(event) && event->ids.count)
 			encode_lost_samples(out, own,
 					    &(struct record_trailer){
 						    &event->attr, { .id = *event->ids.items } });
 	}
+	losses->thread_counts = twins_count_lost(losses->counters);
 	/* Before Linux 6.0 the counters know nothing of it. */
-	if (!records) {
+	if (!records && !losses->thread_counts) {
 		out->size = start;
 		records = samples = losses->in_rings;
 	}

@@ -17,8 +17,9 @@ struct losses {
 	u64_vector arrivals;
 	u64 in_rings;
 	u64 in_hardware;
-	/* These two hold after losses_settle(). */
+	/* These hold after losses_settle(). */
 	u64 samples;
+	u64 thread_counts;
 	u64 other_records;
 };
 

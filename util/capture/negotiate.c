@@ -5,6 +5,7 @@
 #include "util/base/message.h"
 #include "util/capture/refusal.h"
 #include "util/capture/scope.h"
+#include "util/capture/twins.h"
 #include "util/event/syscall.h"
 
 int event_open_at(const struct event *event, const struct place *place)
@@ -12,7 +13,7 @@ int event_open_at(const struct event *event, const struct place *place)
 	bool in_cgroup = place->cgroup_fd >= 0;
 	struct event_attr attr = event->attr;
 
-	attr.inherit_stat &= !event->has_twins;
+	attr.inherit_stat &= !(place->allows_twin && event_can_have_twins(event));
 	return perf_event_open(&attr, in_cgroup ? place->cgroup_fd : place->tid, place->cpu,
 			       place->group_fd,
 			       PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));

@@ -4,6 +4,7 @@
 
 #include "util/base/message.h"
 #include "util/capture/binaries.h"
+#include "util/capture/evictions.h"
 #include "util/capture/first-counts.h"
 #include "util/capture/host.h"
 #include "util/capture/losses.h"
@@ -208,10 +209,15 @@ static struct error *write_losses(struct recorder *recorder)
 		message_warning("%llu records of tasks and mappings were lost, so some samples may "
 				"lack their names; use larger buffers (-m)",
 				losses->other_records);
-	if (!first_counts_are_whole(&recorder->first_counts, &recorder->sampler.counters))
+	if (losses->thread_counts)
+		message_warning("the counts of some threads were lost, and the first thread has "
+				"them; use larger buffers (-m)");
+	else if (!first_counts_are_whole(&recorder->first_counts, &recorder->sampler.counters))
 		message_warning("-s did not get every thread's count, and the first thread has the "
 				"rest; more samples may be missing than are counted as lost, so "
 				"record again, or without -s");
+	warn_of_evicted_events(&recorder->sampler.counters,
+			       recorder->options->sampler.course.control);
 	return writer_add(recorder->writer, recorder->round.bytes, recorder->round.size);
 }
 

@@ -16,7 +16,8 @@
 
 /* With its control page, what kernel.perf_event_mlock_kb lets any user lock for each CPU. */
 #define DEFAULT_RING_SIZE (512UL << 10)
-#define TWIN_RING_SIZE (32UL << 10)
+/* Where memory is short, twins make do with this much less before samples have to. */
+#define LEAN_TWINS 8
 #define LARGEST_RING_SIZE (1UL << 31)
 /* What we take of the machine's memory, for all rings, without being asked. */
 #define LARGEST_CHOSEN_TOTAL (128ULL << 20)
@@ -68,25 +69,21 @@ static u64 ring_key(const struct counter *counter)
 	return counter->cpu == ANY_CPU ? counter->tid : counter->cpu;
 }
 
-static size_t size_of(const struct ring_set *set, const struct ring *ring)
-{
-	return ring->is_of_twin ? MIN(set->size, MAX(TWIN_RING_SIZE, (size_t)getpagesize()))
-				: set->size;
-}
-
 static void unmap_rings(struct ring_set *set)
 {
 	vector_for_each (ring, &set->rings)
 		if (ring->control)
-			munmap(TAKE(ring->control), getpagesize() + size_of(set, ring));
+			munmap(TAKE(ring->control), getpagesize() + ring->size);
 }
 
 /* Returns 0, or an errno with no ring left mapped. */
-static int map_rings(struct ring_set *set)
+static int map_rings(struct ring_set *set, size_t twin_size)
 {
 	vector_for_each (ring, &set->rings) {
-		void *memory = mmap(NULL, getpagesize() + size_of(set, ring),
-				    PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
+		ring->size = ring->is_of_twin ? MAX(twin_size, (size_t)getpagesize()) : set->size;
+
+		void *memory = mmap(NULL, getpagesize() + ring->size, PROT_READ | PROT_WRITE,
+				    MAP_SHARED, ring->fd, 0);
 		int failure = errno;
 
 		if (memory == MAP_FAILED) {
@@ -98,12 +95,27 @@ static int map_rings(struct ring_set *set)
 	return 0;
 }
 
+/* The twins of a CPU together get as much as its samples. */
+static int map_rings_with_twins(struct ring_set *set)
+{
+	size_t twins = 0, size = set->size;
+
+	vector_for_each (ring, &set->rings)
+		twins += ring->is_of_twin;
+	for (size_t served = set->rings.count - twins; served < twins; served *= 2)
+		size /= 2;
+
+	int failure = map_rings(set, size);
+
+	return failure && twins ? map_rings(set, size / LEAN_TWINS) : failure;
+}
+
 static struct error *map_what_fits(struct ring_set *set, size_t wanted)
 {
 	static const char advice[] = "raise 'ulimit -l' or kernel.perf_event_mlock_kb";
 	int failure;
 
-	for (set->size = wanted; (failure = map_rings(set)); set->size /= 2) {
+	for (set->size = wanted; (failure = map_rings_with_twins(set)); set->size /= 2) {
 		if (failure != EPERM && failure != ENOMEM)
 			return error_errno(failure, "cannot map a buffer for samples");
 		if (set->size <= (size_t)getpagesize())
@@ -170,15 +182,16 @@ static bool copy_trimmed(const u8 *bytes, const struct decoder *decoder, u64 sta
 }
 
 /* Returns how many bytes it had to pass over. */
-static u32 read_ring(const struct ring *ring, size_t size, const struct decoder *decoder,
-		     u64 stack_limit, struct output *out)
+static u32 read_ring(const struct ring *ring, const struct decoder *decoder, u64 stack_limit,
+		     struct output *out)
 {
 	const u8 *data = (const u8 *)ring->control + getpagesize();
+	size_t size = ring->size;
 	u64 head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
 	/* A 32-bit kernel's head wraps at 4 GB, which is more than any ring holds. */
 	u32 left = head - ring->control->data_tail;
 
-	/* Of two writers that raced, the slower has set the head back. */
+	/* Of two writers that raced, the slower has set the head back. The next mends it. */
 	if (left > size)
 		return 0;
 	while (left) {
@@ -206,6 +219,6 @@ u64 ring_set_read(const struct ring_set *set, const struct decoder *decoder, u64
 	u64 damaged = 0;
 
 	vector_for_each (ring, &set->rings)
-		damaged += read_ring(ring, size_of(set, ring), decoder, stack_limit, out);
+		damaged += read_ring(ring, decoder, stack_limit, out);
 	return damaged;
 }

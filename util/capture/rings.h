@@ -7,15 +7,16 @@
 struct ring {
 	/* The counter that it is mapped through. */
 	int fd;
-	/* Only the counts of threads that end arrive in it, so it can be small. */
 	bool is_of_twin;
+	/* The bytes of records that it holds: a power of two. */
+	size_t size;
 	struct perf_event_mmap_page *control;
 };
 
 /* A zeroed set is empty. */
 struct ring_set {
 	VECTOR(struct ring) rings;
-	/* The bytes of records that each holds: a power of two. */
+	/* The size of those that take samples. */
 	size_t size;
 };
 

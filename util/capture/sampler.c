@@ -51,7 +51,7 @@ struct error *sampler_open(struct sampler *sampler)
 	};
 
 	TRY(scope_init(&sampler->scope, &options->target, sampler->supervisor.workload.pid));
-	twins_plan(&sampler->options->events, &sampler->scope);
+	how.twins = twins_suit(&options->events, &sampler->scope);
 	hotplug_watch_start(&sampler->hotplug, &sampler->scope);
 	TRY(counter_set_attach(&sampler->counters, &options->events, &sampler->scope, how));
 	return bpf_events_attach(&options->bpf, &sampler->counters);

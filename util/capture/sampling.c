@@ -200,12 +200,13 @@ static u64 own_fields(const struct sampling_options *options, const struct event
 static u64 shared_read_format(const struct sampling_options *options,
 			      const struct event_list *events)
 {
+	const u64 times = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	u64 format = PERF_FORMAT_ID | PERF_FORMAT_LOST |
-		     bits_if(options->running_time || options->thread_counts,
-			     PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
+		     bits_if(options->running_time || options->thread_counts, times);
 
 	vector_for_each (event, events)
-		format |= bits_if(is_read_by_leader(*event), PERF_FORMAT_GROUP);
+		format |= bits_if(is_read_by_leader(*event), PERF_FORMAT_GROUP) |
+			  bits_if((*event)->attr.pinned, times);
 	return format;
 }
 

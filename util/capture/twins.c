@@ -14,20 +14,21 @@
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
 /* A twin in hardware would take a counter from the events, and one in a group its meaning. */
-static bool can_have_twins(const struct event *event)
+bool event_can_have_twins(const struct event *event)
 {
 	return event->attr.inherit_stat && event->leader->group_size == 1 &&
 	       !event_is_bpf_output(event) &&
 	       (event->attr.type == PERF_TYPE_SOFTWARE || event->attr.type == PERF_TYPE_TRACEPOINT);
 }
 
-void twins_plan(struct event_list *events, const struct scope *scope)
+bool twins_suit(const struct event_list *events, const struct scope *scope)
 {
-	if (target_is_cpus(scope->target) || scope->target->no_inherit ||
-	    scope->threads.count * events->count > MOST_TWINS_OF_A_CPU)
-		return;
+	size_t counted = 0;
+
 	vector_for_each (event, events)
-		(*event)->has_twins = can_have_twins(*event);
+		counted += (*event)->attr.inherit_stat;
+	return !target_is_cpus(scope->target) && !scope->target->no_inherit &&
+	       counted * scope->threads.count <= MOST_TWINS_OF_A_CPU;
 }
 
 static struct event_attr counting_attr(const struct event_attr *sampled)
@@ -60,14 +61,25 @@ static struct error *open_twin(struct open_event *open, const struct counter *co
 	if (fd < 0)
 		return errno == ESRCH ? NULL : explain_refusal(open->event, counter->tid, errno);
 	vector_push(&open->twins, (struct counter){ fd, counter->cpu, counter->tid });
-	return counter_configure(vector_last(&open->twins), open->event, true);
+	counter_note_id(vector_last(&open->twins), open->event);
+	return counter_apply_filter(vector_last(&open->twins), open->event);
 }
 
 struct error *twins_open(struct counter_set *set)
 {
 	vector_for_each (open, &set->events)
 		vector_for_each (counter, &open->counters)
-			if (open->event->has_twins)
+			if (set->options.twins && event_can_have_twins(open->event))
 				TRY(open_twin(open, counter));
 	return NULL;
+}
+
+u64 twins_count_lost(const struct counter_set *set)
+{
+	u64 lost = 0;
+
+	vector_for_each (open, &set->events)
+		vector_for_each (twin, &open->twins)
+			lost += counter_read(twin, open->event).lost;
+	return lost;
 }

@@ -9,7 +9,11 @@
 
 #include "util/capture/counters.h"
 
-/* Marks the events that get twins. Call it before they are opened. */
-void twins_plan(struct event_list *events, const struct scope *scope);
-/* Opens one beside each counter of those events, and adds its id to the event's. */
+/* What `counter_options.twins` should be. */
+bool twins_suit(const struct event_list *events, const struct scope *scope);
+/* It depends on the form that the event is opened in. */
+bool event_can_have_twins(const struct event *event);
+/* Opens one beside each counter of such events, and adds its id to the event's. */
 struct error *twins_open(struct counter_set *set) MUST_CHECK;
+/* The READs that found no room in their rings. */
+u64 twins_count_lost(const struct counter_set *set);

@@ -53,3 +53,16 @@ const char *record_type_name(u32 type)
 
 	return type < RECORD_TYPE_LIMIT ? names[type] : NULL;
 }
+
+struct counter_value read_record_value(const struct record *record)
+{
+	const struct counter_values *values = &record->read.values;
+	u32 place = values->count > 1 ? record->event->index - record->event->leader->index : 0;
+
+	/* Members that have left the group are not listed, so an id is surer than a place. */
+	for (u32 i = 0; record->id.id && i < values->count; i++)
+		if (counter_values_at(values, i).id == record->id.id)
+			place = i;
+	return place < values->count ? counter_values_at(values, place)
+				     : (struct counter_value){ 0 };
+}

@@ -38,9 +38,6 @@ struct event {
 	 */
 	bool follows_switches;
 
-	/* Other counters take over its `inherit_stat`; see util/capture/twins.h. */
-	bool has_twins;
-
 	/* So many are opened at each place, and stay off until their owner moves them; or 0. */
 	u32 watchpoints;
 

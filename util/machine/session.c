@@ -255,6 +255,14 @@ static struct error *take_all(struct session *session, const struct consumer *co
 	}
 }
 
+static bool counts_threads(const struct event_list *events)
+{
+	vector_for_each (event, events)
+		if ((*event)->attr.inherit_stat)
+			return true;
+	return false;
+}
+
 struct error *session_run(struct session *session, const struct consumer *consumer)
 {
 	struct error *error = take_all(session, consumer);
@@ -264,6 +272,12 @@ struct error *session_run(struct session *session, const struct consumer *consum
 		message_warning("%llu samples (%.2f%%) were lost while recording; record with "
 				"larger buffers (-m) or at a lower rate (-F, -c)",
 				session->lost_samples, 100 * lost / (lost + session->samples));
+	else if (session->lost_in_rings && counts_threads(reader_events(session->reader)))
+		message_warning(
+			"%llu records of threads' counts, tasks or mappings were lost while "
+			"recording, so 'report -T' may lack threads, or samples their "
+			"names; record with larger buffers (-m)",
+			session->lost_in_rings);
 	else if (session->lost_in_rings)
 		message_warning(
 			"%llu records of tasks and mappings were lost while recording, so "

@@ -145,6 +145,8 @@ void report_explain_emptiness(const struct report *report)
 	/* Counts have no samples however long they run, and the reader has said what they are. */
 	if (features_have(reader_features(report->session->reader), FEATURE_STAT))
 		return;
+	if (!report->session->samples && report->thread_counts.rows.count)
+		return;
 	if (!report->session->samples)
 		message_warning("'%s' has no samples; record for longer, or at a higher rate (-F)",
 				name);

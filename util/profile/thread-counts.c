@@ -12,11 +12,7 @@ void thread_counts_take(struct thread_counts *counts, const struct record *recor
 
 	row->pid = read->pid;
 	row->tid = read->tid;
-	/* A group's values come in the order of its members, which follow their leader. */
-	u32 first = read->values.count > 1 ? record->event->leader->index : record->event->index;
-
-	for (u32 i = 0; i < read->values.count; i++)
-		*vector_slot(&row->counts, first + i) += counter_values_at(&read->values, i).value;
+	*vector_slot(&row->counts, record->event->index) += read_record_value(record).value;
 }
 
 void thread_counts_release(struct thread_counts *counts)

@@ -26,8 +26,14 @@ test_fixed_period_of_a_raw_event_gives_the_known_number_of_samples() {
 
 # The PMU has six counters besides that of cycles.
 test_a_pinned_event_that_gets_no_counter_is_named() {
-	run perf record -e r8:uD,r8:uD,r8:uD,r8:uD,r8:uD,r8:uD,r8:uD -c 1000000 true
-	assert_equal "$(grep -c "'r8:uD' is pinned and lost its counter" stderr)" 1
+	local six=r8:uD,r8:uD,r8:uD,r8:uD,r8:uD,r8:uD target
+	build_workload loops
+	for target in '' -a; do
+		run perf record $target -e $six,r8:uD -c 1000000 ./loops 20
+		assert_equal "$(grep -c "'r8:uD' is pinned and lost its counter" stderr)" 1
+		run perf record $target -e $six -c 1000000 ./loops 20
+		assert_lacks stderr pinned
+	done
 }
 
 test_leader_sampling_reads_the_other_events_of_the_group() {

@@ -17,8 +17,8 @@ static struct outcome read_ring(u64 tail, u64 head, u16 second_size)
 {
 	AUTO_FREE struct perf_event_mmap_page *control = calloc(2, getpagesize());
 	struct perf_event_header *headers = (void *)((char *)control + getpagesize());
-	struct ring ring = { .control = control };
-	struct ring_set set = { .rings = { .items = &ring, .count = 1 }, .size = RING_SIZE };
+	struct ring ring = { .size = RING_SIZE, .control = control };
+	struct ring_set set = { .rings = { .items = &ring, .count = 1 } };
 	AUTO(output_release) struct output out = { 0 };
 
 	headers[0] = (struct perf_event_header){ PERF_RECORD_READ, 0, 16 };
