@@ -266,7 +266,8 @@ test_samples_without_a_name_can_be_hidden() {
 test_quiet_wins_over_verbose_in_either_order() {
 	need_corpus
 	perf report -f -q -i "$CORPUS/guest-x86_64/sched.data" >quiet
-	for flags in -qv -vq; do
+	for flags in -qv -vq '-q --no-verbose'; do
+		# shellcheck disable=SC2086
 		perf report -f $flags -i "$CORPUS/guest-x86_64/sched.data" >both
 		assert_same_files quiet both
 	done

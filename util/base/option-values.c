@@ -21,15 +21,24 @@ void option_clear_flag(void *value)
 
 struct error *option_count_use(void *value, const char *text)
 {
-	/* What -q has made negative stays so, whichever comes first. */
-	if (*(int *)value >= 0)
-		++*(int *)value;
+	++*(int *)value;
 	return NULL;
 }
 
 void option_clear_int(void *value)
 {
 	*(int *)value = 0;
+}
+
+/* What -q has made negative stays so, whichever comes first. */
+struct error *option_raise_verbosity(void *value, const char *text)
+{
+	return *(int *)value < 0 ? NULL : option_count_use(value, text);
+}
+
+void option_reset_verbosity(void *value)
+{
+	*(int *)value = MIN(*(int *)value, 0);
 }
 
 struct error *option_set_quiet(void *value, const char *text)

@@ -117,13 +117,16 @@ struct error *options_parse_all(const struct option_table *table, struct argumen
 /* A flag that asks for what is done anyway. */
 #define OPTION_ALWAYS(letter, name, help) \
 	OPTION_CUSTOM(letter, name, NULL, NULL, ARGUMENT_NONE, option_agree, help)
-#define OPTION_VERBOSE OPTION_COUNTER('v', "verbose", &verbosity, "say more about what perf does")
+#define OPTION_VERBOSE                                                                         \
+	OPTION_CUSTOM('v', "verbose", &verbosity, NULL, ARGUMENT_NONE, option_raise_verbosity, \
+		      "say more about what perf does", .negate = option_reset_verbosity)
 #define OPTION_QUIET(help) \
 	OPTION_CUSTOM('q', "quiet", &verbosity, NULL, ARGUMENT_NONE, option_set_quiet, help)
 
-option_parser option_agree, option_set_flag, option_count_use, option_set_quiet,
-	option_parse_string, option_parse_int, option_parse_u32, option_parse_u64, option_parse_ids,
-	option_parse_list;
+option_parser option_agree, option_set_flag, option_count_use, option_raise_verbosity,
+	option_set_quiet, option_parse_string, option_parse_int, option_parse_u32, option_parse_u64,
+	option_parse_ids, option_parse_list;
 void option_clear_flag(void *value);
 void option_clear_int(void *value);
+void option_reset_verbosity(void *value);
 void option_clear_string(void *value);
