@@ -39,21 +39,35 @@ sharing_accuracy_row() {
 	[[ $result == met ]]
 }
 
-sharing_slowdown() {
+# Prints the CPU seconds of a command, which may run under a recorder: cpu_time [RECORDER...] -- COMMAND...
+cpu_time() {
+	local recorder=()
+	while [[ $1 != -- ]]; do
+		recorder+=("$1")
+		shift
+	done
 	# shellcheck disable=SC2016
-	local timed=(bash -c 'TIMEFORMAT="%U %S"; time "$@" >/dev/null' - "$@")
+	"${recorder[@]}" bash -c 'TIMEFORMAT="%U %S"; time "$@" >/dev/null' "$@" 2>usage || die "$* failed: $(<usage)"
+	awk '{ print $1 + $2; exit }' usage
+}
+
+sharing_slowdown() {
 	for _ in $(seq 101); do
-		echo "$("${timed[@]}" 2>&1)" "$("$OURS" c2c record --software -q -o sharing.out "${timed[@]}" 2>&1)"
-	done | awk '{ print $1 + $2, $3 + $4 }' >turns
+		cpu_time -- "$@"
+		cpu_time "$OURS" c2c record --software -q -o sharing.out -- "$@"
+	done >times
+	paste - - <times >turns
 	cost_in_turns 2 1 turns
 }
 
 sharing_slowdown_row() {
+	local atomics xz
 	[[ c2c-slowdown =~ $PATTERN ]] || return 0
 	prepare_sharing
 	head -c 1M numbers >few-numbers
-	awk -v atomics="$(sharing_slowdown ./sharers padded -7000)" \
-		-v xz="$(sharing_slowdown xz -T2 -1 --block-size=128K -c few-numbers)" 'BEGIN {
+	atomics=$(sharing_slowdown ./sharers padded -7000) || exit
+	xz=$(sharing_slowdown xz -T2 -1 --block-size=128K -c few-numbers) || exit
+	awk -v atomics="$atomics" -v xz="$xz" 'BEGIN {
 		missed = atomics + 0 >= 5 || xz + 0 >= 5
 		printf "%-16s %s on watched atomics (5%%), %s on xz (5%%)  %s\n", "c2c-slowdown", atomics, xz, missed ? "MISSED" : "met"
 		exit missed

@@ -18,6 +18,7 @@ median() { median_and_bounds | cut -d ' ' -f 1; }
 
 # cost_in_turns A B FILE: by how much column A of the turns exceeds column B, as "2.8% (1.9 to 3.9)".
 cost_in_turns() {
+	awk -v a="$1" -v b="$2" '!($a + 0 > 0 && $b + 0 > 0) { exit 1 }' "$3" || die "a turn failed; see $PWD/$3"
 	awk -v a="$1" -v b="$2" '{ print 100 * ($a / $b - 1) }' "$3" | median_and_bounds |
 		awk '{ printf "%.1f%% (%.1f to %.1f)\n", $1, $2, $3 }'
 }
