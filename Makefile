@@ -86,7 +86,9 @@ $(BUILD)/%.o: %.c | $(BUILD)/prerequisites
 	@echo "  CC  $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-%/capture/clang.o %/capture/clang.c.ok: SOURCE_FLAGS += -DMULTIARCH='"$(shell $(CC) -print-multiarch)"'
+# clang 16 dropped the flag.
+MULTIARCH = $(shell $(CC) -print-multiarch 2>/dev/null || gcc -print-multiarch)
+%/capture/clang.o %/capture/clang.c.ok: SOURCE_FLAGS += -DMULTIARCH='"$(MULTIARCH)"'
 
 $(BUILD)/manual-pages.o: scripts/embed-manual ui/manual.h $(MANUAL) | $(BUILD)/prerequisites
 	@scripts/embed-manual $(MANUAL) >$(@:.o=.c)
