@@ -54,14 +54,14 @@ static inline void map_prefetch_slot(const struct map *map, u64 key)
 		__builtin_prefetch(&map->index.slots[map_hash(key) & map->index.mask]);
 }
 
-static ALWAYS_INLINE bool map_probe_accepts(const void *wanted, u32 id)
+static ALWAYS_INLINE bool map_matches_any(const void *wanted, u32 id)
 {
 	return true;
 }
 
 static inline void map_prefetch_entry(const struct map *map, u64 key)
 {
-	u32 position = hash_index_find(&map->index, map_hash(key), map_probe_accepts, NULL);
+	u32 position = hash_index_find(&map->index, map_hash(key), map_matches_any, NULL);
 
 	if (position != ID_NONE)
 		__builtin_prefetch(&map->entries.items[position]);

@@ -5,18 +5,18 @@
  * Records leave from as many places as there were CPUs, which on a large machine are more small
  * pages than a TLB holds. For a few blocks, huge pages cost more than they save.
  */
-#define PLAIN_SLABS 8
+#define PLAIN_BLOCKS (8 * BLOCKS_PER_SLAB)
 
 static struct block *make_block(struct block_pool *pool)
 {
 	struct block *block = NEW(struct block);
-	/* None is free, so that is how many there are. */
-	size_t place = pool->in_use % BLOCKS_PER_SLAB;
+	bool is_plain = pool->made < PLAIN_BLOCKS;
+	size_t place = is_plain ? 0 : pool->made % BLOCKS_PER_SLAB;
 
 	if (!place)
-		vector_push(&pool->slabs, pool->slabs.count < PLAIN_SLABS ? xmalloc(HUGE_PAGE_SIZE)
-									  : xmalloc_huge_page());
+		vector_push(&pool->slabs, is_plain ? xmalloc(BLOCK_SIZE) : xmalloc_huge_page());
 	block->bytes = *vector_last(&pool->slabs) + place * BLOCK_SIZE;
+	pool->made++;
 	return block;
 }
 

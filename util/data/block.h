@@ -30,6 +30,7 @@ struct block {
 /* A zeroed pool is empty. It must outlive its blocks. */
 struct block_pool {
 	struct block *free;
+	size_t made;
 	size_t in_use;
 	VECTOR(u8 *) slabs;
 };

@@ -378,8 +378,7 @@ static ALWAYS_INLINE bool decode(const struct decoder *decoder, const u8 *bytes,
 					  : decode_side_band(record);
 }
 
-/* Nearly every record is a sample in our byte order, so the compiler gets to make a copy for those.
- */
+/* Nearly every record is a sample in our byte order, so those get a copy of their own. */
 struct error *decoder_decode(const struct decoder *decoder, const u8 *bytes, u64 offset,
 			     struct record *record)
 {

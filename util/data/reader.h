@@ -32,7 +32,7 @@ DEFINE_OWNED(reader);
  */
 struct error *reader_next(struct reader *reader, const struct record **record) MUST_CHECK;
 
-/* The record that comes `distance` after the last, as if it were a sample of the same event. */
+/* The record `distance` (1 or more) after the last, as if it were a sample of the same event. */
 struct sample_guess reader_guess(const struct reader *reader, u32 distance);
 
 /* Every event has a name. In a pipe, events and features may still be added while reading. */

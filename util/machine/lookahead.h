@@ -9,16 +9,17 @@
 
 /* How many samples ahead a guess must be made. */
 #define LOOKAHEAD_DISTANCE 8
+/* Fewer threads than this stay in the cache by themselves. */
+#define LOOKAHEAD_LEAST_THREADS 512
 
 struct lookahead {
 	struct sample_guess guesses[LOOKAHEAD_DISTANCE];
 	u32 count;
 };
 
-/* Fewer threads than this stay in the cache by themselves. */
 static inline bool lookahead_pays(const struct thread_table *table)
 {
-	return table->threads.entries.count >= 512;
+	return table->threads.entries.count >= LOOKAHEAD_LEAST_THREADS;
 }
 
 /* Takes one guess, and swaps it for an earlier one, whose thread it returns; or NULL. */
