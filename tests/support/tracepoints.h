@@ -14,7 +14,8 @@
 
 struct made_tracepoint {
 	const char *name;
-	/* Parted by "; ". A type is u8 to u64, s8 to s64, or one of the two kinds of string above.
+	/*
+	 * Parted by "; ". A type is u8 to u64, s8 to s64, or one of the two kinds of string above.
 	 */
 	const char *fields;
 	/* What follows "print fmt: ", or NULL. */

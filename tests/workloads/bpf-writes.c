@@ -1,4 +1,5 @@
-/* BPF programs that know a write of 777 bytes. -DFILTER, -DOUTPUT, -DPROBE or -DFAULTY picks one.
+/*
+ * BPF programs that know a write of 777 bytes. -DFILTER, -DOUTPUT, -DPROBE or -DFAULTY picks one.
  */
 #define SECTION(name) __attribute__((section(name), used))
 #define WANTED 777

@@ -1,4 +1,5 @@
-/* self-counter EVENTS FLAGS: prints the counts of known page faults, through the counting library.
+/*
+ * self-counter EVENTS FLAGS: prints the counts of known page faults, through the counting library.
  */
 #include <pthread.h>
 #include <stdio.h>

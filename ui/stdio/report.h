@@ -12,6 +12,7 @@ void report_print(struct output *out, const struct report *report, struct table_
 /* Its samples and events, then `between`, then the sum of their periods. */
 void histogram_print_totals(struct output *out, const struct histogram *histogram,
 			    const char *between);
-/* The start of a title, as in "Thread: 812, "; nothing unless it is zoomed to tasks. Not escaped.
+/*
+ * The start of a title, as in "Thread: 812, "; nothing unless it is zoomed to tasks. Not escaped.
  */
 void report_print_task_zoom(struct output *out, const struct report *report);

@@ -39,7 +39,8 @@ void history_summary_print(struct output *out, const struct history *history, bo
 /* "name[tid]" or "name[tid/pid]", valid until `scratch` is next used. */
 const char *task_label(struct output *scratch, const struct task *task);
 
-/* Microseconds, with a point before the last `decimals` digits. Much of timehist's time goes here.
+/*
+ * Microseconds, with a point before the last `decimals` digits. Much of timehist's time goes here.
  */
 static ALWAYS_INLINE void print_microseconds(struct output *out, u64 time, int decimals, int width)
 {

@@ -117,7 +117,8 @@ static struct error *print_side_band(struct script *script, const struct record 
 			record.id = subject;
 			record.id.cpu = 0;
 		}
-		/* --time is not applied: whoever reads a stretch needs the mappings made before it.
+		/*
+		 * --time is not applied: whoever reads a stretch needs the mappings made before it.
 		 */
 		if (!selection_has_cpu(&script->session->selection, record.id.cpu))
 			return NULL;

@@ -1,4 +1,5 @@
-/* The layout for memory-sampling hardware, which counts the loads that another core had to serve.
+/*
+ * The layout for memory-sampling hardware, which counts the loads that another core had to serve.
  */
 #include "ui/stdio/sharing.h"
 

@@ -1,4 +1,5 @@
-/* The tables of `perf c2c report`. A column is one row of a list, and a layout chooses the lists.
+/*
+ * The tables of `perf c2c report`. A column is one row of a list, and a layout chooses the lists.
  */
 #pragma once
 
@@ -57,7 +58,8 @@ void sharing_table_add(struct sharing_table *table, const struct sharing_column 
 		sharing_table_add(table, added_, ARRAY_SIZE(added_));   \
 	} while (0)
 
-/* The columns that -c asks for: Pid, Tid and Code address; and Symbol, Object, Source:Line, Node.
+/*
+ * The columns that -c asks for: Pid, Tid and Code address; and Symbol, Object, Source:Line, Node.
  */
 void sharing_table_add_who(struct sharing_table *table);
 void sharing_table_add_where(struct sharing_table *table);

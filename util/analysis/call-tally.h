@@ -1,4 +1,5 @@
-/* How often a thread made each system call, for how long, and how it failed. Zeroed, it is empty.
+/*
+ * How often a thread made each system call, for how long, and how it failed. Zeroed, it is empty.
  */
 #pragma once
 

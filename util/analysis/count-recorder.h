@@ -19,7 +19,8 @@ struct count_recorder {
 	struct output round;
 };
 
-/* `path` is as destination_open() takes it, and `interval` is 0 or nanoseconds. Always release it.
+/*
+ * `path` is as destination_open() takes it, and `interval` is 0 or nanoseconds. Always release it.
  */
 struct error *count_recorder_open(struct count_recorder *recorder, const char *path,
 				  const struct string_list *command_line,

@@ -139,7 +139,8 @@ static void group_rows(struct delay_table *table, const struct schedule *schedul
 	}
 }
 
-/* The value that sorting would put at `rank`. Each pass keeps those that share one more byte of it.
+/*
+ * The value that sorting would put at `rank`. Each pass keeps those that share one more byte of it.
  */
 static u64 value_at_rank(const u64_vector *values, u64 greatest, size_t rank)
 {

@@ -77,7 +77,8 @@ static struct error *expect(struct parser *parser, const char *token)
 	return accept(parser, token) ? NULL : expected(parser, quoted);
 }
 
-/* A slash would divide, so terms stand between two @. A backslash takes the next letter as it is.
+/*
+ * A slash would divide, so terms stand between two @. A backslash takes the next letter as it is.
  */
 static struct error *read_name(struct parser *parser, char **name)
 {

@@ -1,4 +1,5 @@
-/* The lines and the sums of `perf sched timehist`: the changes that the session's filter selects.
+/*
+ * The lines and the sums of `perf sched timehist`: the changes that the session's filter selects.
  */
 #pragma once
 
@@ -33,7 +34,8 @@ struct history_sums {
 /* Start it zeroed, with its first members, up to `state`. */
 struct history {
 	struct schedule *schedule;
-	/* Only switches to and from idle. A task's sums are then of the idle time that followed it.
+	/*
+	 * Only switches to and from idle. A task's sums are then of the idle time that followed it.
 	 */
 	bool idle_only;
 	/* It may be NULL. */

@@ -125,7 +125,8 @@ static void lead_with_slots(struct metric_gatherer *gatherer, struct event_bundl
 		vector_push(&bundle->events, slots.items[--slots.count]);
 }
 
-/* Places the event at `first`, and later ones that go with it. Their slots in the list become NULL.
+/*
+ * Places the event at `first`, and later ones that go with it. Their slots in the list become NULL.
  */
 static void place_alike(struct metric_gatherer *gatherer, struct metric *metric,
 			struct newcomers *newcomers, size_t first)

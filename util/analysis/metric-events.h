@@ -12,7 +12,8 @@ struct event_bundle {
 	enum bundle_kind {
 		BUNDLE_LOOSE,
 		BUNDLE_GROUP,
-		/* Intel's top-down events count only behind `slots`, so there is no splitting them.
+		/*
+		 * Intel's top-down events count only behind `slots`, so there is no splitting them.
 		 */
 		BUNDLE_TOPDOWN
 	} kind;

@@ -1,7 +1,8 @@
 #include "util/analysis/timeline.h"
 
 #define NARROWEST_SPAN 3
-/* Beyond the least number of lanes, a task needs to have run so long; and there are no more than.
+/*
+ * Beyond the least number of lanes, a task needs to have run so long; and there are no more than.
  */
 #define NOTABLE_RUN (10 * NSEC_PER_MSEC)
 #define MOST_TASKS 100

@@ -18,7 +18,8 @@ struct span {
 	u64 start;
 	u64 end;
 	enum span_kind kind;
-	/* For a run, the task in a CPU's lane and the CPU in a task's. Else an idle state, or kHz.
+	/*
+	 * For a run, the task in a CPU's lane and the CPU in a task's. Else an idle state, or kHz.
 	 */
 	u32 value;
 };

@@ -1,4 +1,5 @@
-/* The text of a settings file, whose syntax is git's: reading it, and changing one setting in it.
+/*
+ * The text of a settings file, whose syntax is git's: reading it, and changing one setting in it.
  */
 #pragma once
 

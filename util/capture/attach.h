@@ -1,4 +1,5 @@
-/* Opens counters on a target that does not hold still: its threads start, fork and end meanwhile.
+/*
+ * Opens counters on a target that does not hold still: its threads start, fork and end meanwhile.
  */
 #pragma once
 

@@ -24,7 +24,8 @@ struct error *counter_apply_filter(const struct counter *counter, const struct e
 	MUST_CHECK;
 
 struct counter_options {
-	/* The counters will feed rings: they have ids, and one that cannot be opened is an error.
+	/*
+	 * The counters will feed rings: they have ids, and one that cannot be opened is an error.
 	 */
 	bool sampled;
 	/* A thread's counter follows it to any CPU. The kernel maps no ring for one that is

@@ -78,7 +78,8 @@ static bool await_records(const struct drain *drain)
 	for (int i = 0; i < count; i++) {
 		if (ready[i].data.fd == drain->stop_fd)
 			return false;
-		/* A counter whose thread has ended, or that lost its place, would wake us for ever.
+		/*
+		 * A counter whose thread has ended, or that lost its place, would wake us for ever.
 		 */
 		if (ready[i].events & (EPOLLHUP | EPOLLERR))
 			epoll_ctl(drain->epoll_fd, EPOLL_CTL_DEL, ready[i].data.fd, NULL);

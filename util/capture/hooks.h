@@ -1,4 +1,5 @@
-/* The user's own code, run as a recording starts and ends. Whatever it does, the recording holds.
+/*
+ * The user's own code, run as a recording starts and ends. Whatever it does, the recording holds.
  */
 #pragma once
 

@@ -35,7 +35,8 @@ void off_cpu_init(struct off_cpu *off_cpu, struct event *event, struct quality *
 		  const struct supervisor *supervisor);
 /* Finds the threads that are blocked already. The event must be on, and their mappings known. */
 void off_cpu_take_sleepers(struct off_cpu *off_cpu, const struct id_set *tids);
-/* Takes every record in time order. Returns whether it was only for this, and is not to be stored.
+/*
+ * Takes every record in time order. Returns whether it was only for this, and is not to be stored.
  */
 bool off_cpu_take(struct off_cpu *off_cpu, const struct record *record, struct output *out);
 /* Ends the stretches that last. `end` is on clock_now(), and `losses` are all the recording's. */

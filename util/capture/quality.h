@@ -6,7 +6,8 @@
 /* What one frame had to do with the samples. */
 struct frame_tally {
 	u64 uses;
-	/* The unwound stacks that it was the last of, and the frame pointer chains that it broke.
+	/*
+	 * The unwound stacks that it was the last of, and the frame pointer chains that it broke.
 	 */
 	u64 cuts;
 	u64 breaks;

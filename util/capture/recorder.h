@@ -33,7 +33,8 @@ static inline void recorder_options_release(struct recorder_options *options)
 }
 
 struct recorder_outcome {
-	/* Where the recording is, and how good (see quality.h). The caller frees both. May be NULL.
+	/*
+	 * Where the recording is, and how good (see quality.h). The caller frees both. May be NULL.
 	 */
 	char *path;
 	char *quality;
@@ -45,7 +46,8 @@ struct recorder_outcome {
 	u64 samples;
 	u64 lost_samples;
 	u64 throttles;
-	/* The share of the workload's CPU time that lay in a kernel which was closed to sampling.
+	/*
+	 * The share of the workload's CPU time that lay in a kernel which was closed to sampling.
 	 */
 	double unseen_percent;
 	int exit_status;

@@ -61,7 +61,8 @@ struct supervisor {
 	bool stopped_workload;
 };
 
-/* Forks the workload and holds it. The options must outlive the supervisor. Release it either way.
+/*
+ * Forks the workload and holds it. The options must outlive the supervisor. Release it either way.
  */
 struct error *supervisor_init(struct supervisor *supervisor,
 			      const struct supervisor_options *options) MUST_CHECK;

@@ -152,7 +152,8 @@ static u64 count_hits(const struct open_event *open)
 	return hits;
 }
 
-/* With the shortest time slice, Linux 6.12 and later run us as soon as it is time to end a watch.
+/*
+ * With the shortest time slice, Linux 6.12 and later run us as soon as it is time to end a watch.
  */
 static void ask_for_prompt_wakeups(void)
 {

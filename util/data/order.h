@@ -29,7 +29,8 @@ struct order {
 	u64 latest_at_round;
 };
 
-/* Records that have left. They live until this batch, or a later one, is cleared. Start it zeroed.
+/*
+ * Records that have left. They live until this batch, or a later one, is cleared. Start it zeroed.
  */
 struct batch {
 	VECTOR(struct block_entry) entries;

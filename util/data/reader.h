@@ -20,7 +20,8 @@ struct reader_options {
 
 /* Reads the header. Of a pipe, that is all before the first record from the kernel. */
 struct error *reader_open(const struct reader_options *options, struct reader **result) MUST_CHECK;
-/* Stands for a measurement in progress, and has no records itself. Its arguments must outlive it.
+/*
+ * Stands for a measurement in progress, and has no records itself. Its arguments must outlive it.
  */
 struct reader *reader_of_live(const struct event_list *events, const struct features *features);
 void reader_free(struct reader *reader);

@@ -34,7 +34,8 @@ struct event {
 	/* The fields of a recorded tracepoint. The recording owns them. */
 	struct tep_event *format;
 
-	/* record opened it to time blocked threads, which it must do even while -D holds the rest.
+	/*
+	 * record opened it to time blocked threads, which it must do even while -D holds the rest.
 	 */
 	bool follows_switches;
 
@@ -42,7 +43,8 @@ struct event {
 	u32 watchpoints;
 
 	enum tool_event tool;
-	/* A tool event follows the group that it was named in, but shows this many places earlier.
+	/*
+	 * A tool event follows the group that it was named in, but shows this many places earlier.
 	 */
 	u32 displacement;
 	/*
@@ -94,7 +96,8 @@ struct event_list {
 	size_t capacity;
 	/* Where the events of the last -e begin. */
 	size_t last_parsed;
-	/* If set, the kind of core to which names that fit several are parsed: "cpu_atom".
+	/*
+	 * If set, the kind of core to which names that fit several are parsed: "cpu_atom".
 	 */
 	const char *only_core;
 	/* See event_list_vendor(). */

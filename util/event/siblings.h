@@ -4,7 +4,8 @@
 #include "util/base/error.h"
 #include "util/event/event.h"
 
-/* An event that is on several kinds of core gets back the name that was typed, and `merged_into`.
+/*
+ * An event that is on several kinds of core gets back the name that was typed, and `merged_into`.
  */
 void events_merge_cores(const struct event_list *events);
 /* Each box of an uncore PMU gets a name of its own. */

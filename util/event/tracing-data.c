@@ -36,7 +36,8 @@ static void narrow_conversions(char **format, const char *declaration, const cha
 	}
 }
 
-/* A macro of the kernel's that libtraceevent 1.7 lacks. Recent kernels print write()'s data by it.
+/*
+ * A macro of the kernel's that libtraceevent 1.7 lacks. Recent kernels print write()'s data by it.
  */
 static void expand_dynamic_arrays(char **format)
 {

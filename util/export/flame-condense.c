@@ -43,7 +43,8 @@ struct pruning {
 	VECTOR(bool) is_leaf;
 	u32 mark;
 	struct intern_table calls;
-	/* By call: what it has become in `calls`, or for a pruned one the last caller that stays.
+	/*
+	 * By call: what it has become in `calls`, or for a pruned one the last caller that stays.
 	 */
 	u32_vector kept;
 	u32_vector leaves;

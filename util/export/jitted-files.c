@@ -71,7 +71,8 @@ static struct error *write_to_store(const char *path, struct object *object,
 	return store_put(store, path, &id, "elf", fd);
 }
 
-/* A recorded path, say a container's, may name any folder here. Only the dump's own is written in.
+/*
+ * A recorded path, say a container's, may name any folder here. Only the dump's own is written in.
  */
 static struct error *write_file(const char *path, struct object *object,
 				const struct jit_function *function)

@@ -15,7 +15,8 @@ struct sample_filter {
 	struct id_set parallelism;
 	/* As --time takes it. */
 	const char *time;
-	/* The events whose samples start and end the stretches that pass, and whether those do too.
+	/*
+	 * The events whose samples start and end the stretches that pass, and whether those do too.
 	 */
 	const char *switch_on;
 	const char *switch_off;

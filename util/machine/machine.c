@@ -445,7 +445,8 @@ stack_id machine_stack(struct machine *machine, struct thread *thread, const str
 	for (size_t i = 0; i < links->count; i++)
 		frames->items[i] = links->items[i].frame;
 
-	/* The leaf varies from sample to sample and its callers seldom do, so only they are cached.
+	/*
+	 * The leaf varies from sample to sample and its callers seldom do, so only they are cached.
 	 */
 	stack_id callers = chain_cache_intern(&machine->chains, &machine->stacks, frames->items + 1,
 					      links->count - 1);

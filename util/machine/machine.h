@@ -45,7 +45,8 @@ const struct frame_rule *machine_frame_rule(struct machine *machine, frame_id fr
 /* "[truncated]", which stands as the outermost caller of every stack that is cut. */
 frame_id machine_cut_mark(struct machine *machine);
 
-/* The words of the sample's call chain, unwound if need be; valid until the next one is asked for.
+/*
+ * The words of the sample's call chain, unwound if need be; valid until the next one is asked for.
  */
 struct words machine_call_chain(struct machine *machine, struct thread *thread,
 				const struct sample *sample);

@@ -9,7 +9,8 @@
 #define MOST_CELLS (1 << 20)
 #define OPERAND_IN_OPCODE 0x3f
 
-/* r: a register that gets a rule; n: a number; b: a block; a: an address; a digit: so many bytes.
+/*
+ * r: a register that gets a rule; n: a number; b: a block; a: an address; a digit: so many bytes.
  */
 static const char *const operands_of[OPERAND_IN_OPCODE + 1] = {
 	[DW_CFA_nop] = "",

@@ -162,7 +162,8 @@ static struct placement place_symbol(const struct elf_file *file, const placemen
 	return sections->count ? (struct placement){ 0 } : place_by_segment(file, symbol->st_value);
 }
 
-/* In PowerPC64's first ABI a function's symbol lies on a descriptor, which starts with its address.
+/*
+ * In PowerPC64's first ABI a function's symbol lies on a descriptor, which starts with its address.
  */
 static void follow_descriptor(const struct elf_file *file, const struct elf_section *descriptors,
 			      const placement_vector *placements, GElf_Sym *symbol)

@@ -50,7 +50,8 @@ struct symbol_options {
 	const char *symfs;
 	/* The build-id store; NULL is $PERF_BUILDID_DIR or ~/.debug. */
 	const char *store;
-	/* Servers to ask for missing files: URLs, or "system" for $DEBUGINFOD_URLS. NULL is none.
+	/*
+	 * Servers to ask for missing files: URLs, or "system" for $DEBUGINFOD_URLS. NULL is none.
 	 */
 	const char *debuginfod;
 	/* What a recorder has open, which comes before any path; or NULL. */

@@ -72,7 +72,8 @@ static bool read_row(Dwarf_Line *row, struct statement *statement)
 	return begins && !ends_sequence;
 }
 
-/* When it optimises, GCC marks each copy of a statement once. Others mark every return to a line.
+/*
+ * When it optimises, GCC marks each copy of a statement once. Others mark every return to a line.
  */
 static bool marks_copies(Dwarf_Die *root, Dwarf_Lines *rows, size_t count)
 {
@@ -127,7 +128,8 @@ static bool is_past(const dwarf_scopes *scopes, struct source_line start, u32 li
 	       other.number <= line;
 }
 
-/* In each instance of a function, a line is probed at its first statement and the copies of that.
+/*
+ * In each instance of a function, a line is probed at its first statement and the copies of that.
  */
 static void add_line(struct probe_target *target, Dwarf_Die *root, struct source_line line,
 		     const struct source_line *function_start, struct probe_places *places)

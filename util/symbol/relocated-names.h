@@ -1,4 +1,5 @@
-/* Names the references that only a loader fills in: those of a module, and those through the GOT.
+/*
+ * Names the references that only a loader fills in: those of a module, and those through the GOT.
  */
 #pragma once
 

@@ -23,7 +23,8 @@ struct source_texts {
 	struct map by_path;
 };
 
-/* `file` is that of a line of `object`, under whose --symfs it is sought first. That may be NULL.
+/*
+ * `file` is that of a line of `object`, under whose --symfs it is sought first. That may be NULL.
  */
 const struct source_text *source_texts_get(struct source_texts *texts, struct object *object,
 					   const char *file);

@@ -92,7 +92,8 @@ static void find_frame_record(const struct calling_convention *convention, struc
 	if (!pointer || !address || rule->base_expression.count ||
 	    address->offset != (s64)pointer->offset + convention->word_size)
 		return;
-	/* On x86 any function may push its frame pointer first, only to use it for something else.
+	/*
+	 * On x86 any function may push its frame pointer first, only to use it for something else.
 	 */
 	rule->has_frame_record =
 		convention->link_register || (rule->base_register == convention->frame_pointer &&

@@ -14,7 +14,8 @@ struct unwind_input {
 	const struct calling_convention *convention;
 	struct registers registers;
 	struct stack_copy stack;
-	/* What the kernel found by frame pointers, from the leaf on. It may be empty, or nonsense.
+	/*
+	 * What the kernel found by frame pointers, from the leaf on. It may be empty, or nonsense.
 	 */
 	struct words kernel_walk;
 	/* The kernel stopped because its chain was full. */

@@ -1,4 +1,5 @@
-/* An input's first line is a metric's expression. The rest are those of metrics a, b, c and so on.
+/*
+ * An input's first line is a metric's expression. The rest are those of metrics a, b, c and so on.
  */
 #include "util/analysis/formula.h"
 

@@ -7,7 +7,8 @@
 #include "util/base/file.h"
 #include "util/symbol/jit-elf.h"
 
-/* A table of one function, whose two addresses take 4 bytes each. `body` follows its CIE pointer.
+/*
+ * A table of one function, whose two addresses take 4 bytes each. `body` follows its CIE pointer.
  */
 static struct error *open_table(const u8 *body, size_t size)
 {
