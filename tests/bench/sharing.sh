@@ -55,8 +55,8 @@ sharing_slowdown() {
 	for _ in $(seq 101); do
 		cpu_time -- "$@"
 		cpu_time "$OURS" c2c record --software -q -o sharing.out -- "$@"
-	done >times
-	paste - - <times >turns
+	done >cpu-times
+	paste - - <cpu-times >turns
 	cost_in_turns 2 1 turns
 }
 
