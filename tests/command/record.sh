@@ -252,7 +252,11 @@ test_wrong_options_are_explained() {
 	assert_refused "cannot be sampled" record -e duration_time true
 }
 
-thread_counts() { perf report -T | sed -n '/^# *PID/,$p' | awk '$1 ~ /^[0-9]+$/'; }
+# ThreadSanitizer gives the workload a thread before its exec, which is left out: it counts nothing.
+thread_counts() {
+	perf report -T | sed -n '/^# *PID/,$p' |
+		awk '$1 ~ /^[0-9]+$/ { if (!workload) workload = $1; if ($3 || $1 != workload) print }'
+}
 
 ids_of_first_event() {
 	perf report --header-only -i "$1" | sed -n 's/^# event : .* id = { \([^}]*\)}.*/\1/p' | head -n 1 | wc -w
