@@ -115,8 +115,9 @@ static void merge_row(struct delay_row *into, const struct delay_row *row, const
 		into->longest_start = row->longest_start;
 	}
 	into->runtime += row->charged ? row->charged : row->runtime;
-	vector_for_each (delay, &row->delays)
-		vector_push(&into->delays, *delay);
+	if (row->delays.count)
+		memcpy(vector_extend(&into->delays, row->delays.count), row->delays.items,
+		       row->delays.count * sizeof(*row->delays.items));
 }
 
 static void group_rows(struct delay_table *table, const struct schedule *schedule)

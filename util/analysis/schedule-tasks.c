@@ -19,7 +19,7 @@ static struct task *add_task(struct schedule *schedule, s32 tid)
 	return task;
 }
 
-struct task *schedule_task(struct schedule *schedule, s32 tid, s32 cpu)
+static ALWAYS_INLINE struct task *find_task(struct schedule *schedule, s32 tid, s32 cpu)
 {
 	struct processor *processor = &schedule->processors.items[cpu];
 
@@ -35,6 +35,11 @@ struct task *schedule_task(struct schedule *schedule, s32 tid, s32 cpu)
 	return processor->idle;
 }
 
+struct task *schedule_task(struct schedule *schedule, s32 tid, s32 cpu)
+{
+	return find_task(schedule, tid, cpu);
+}
+
 static void rename_task(struct schedule *schedule, struct task *task, const char *name)
 {
 	AUTO_FREE char *cut = xstrndup(name, NAME_SIZE - 1);
@@ -45,7 +50,7 @@ static void rename_task(struct schedule *schedule, struct task *task, const char
 struct task *schedule_named_task(struct schedule *schedule, const struct tracepoint_hit *hit,
 				 int field, s32 cpu)
 {
-	struct task *task = schedule_task(schedule, (s32)hit_number(hit, field), cpu);
+	struct task *task = find_task(schedule, (s32)hit_number(hit, field), cpu);
 	char name[NAME_SIZE];
 
 	if (task->named_by_record && (!schedule->in_namespace || !task->tid))
