@@ -39,8 +39,9 @@ test_one_cpu_or_two_give_the_same_output_of_a_whole_file_or_a_cut_one() {
 	need_program taskset
 	cpu=$(taskset -cp $$ | grep -Eo '[0-9]+$')
 	make_crowd whole /no/program 200000 16 100 2
+	make_crowd long-rounds /no/program 200000 128 100 0
 	head -c 12345678 whole >part
-	for file in whole part; do
+	for file in whole long-rounds part; do
 		perf script -i "$file" -F tid,cpu,time,ip >two 2>&1 || echo "status $?" >>two
 		taskset -c "$cpu" "$PERF" script -i "$file" -F tid,cpu,time,ip >one 2>&1 || echo "status $?" >>one
 		cmp one two

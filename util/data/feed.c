@@ -10,6 +10,7 @@
 /* A batch is worth a hand-over between threads, and still fits in the CPU's cache. */
 #define BATCH_RECORDS 16384
 #define BATCH_BLOCKS 4
+#define LONGEST_BATCH (16 * BATCH_RECORDS)
 #define SMALLEST_SHARED_FILE (8 << 20)
 
 static void describe_events(struct feed *feed)
@@ -211,8 +212,22 @@ void feed_release(struct feed *feed)
 	error_free(feed->fault);
 }
 
-/* The worker's job. Without one it reads only when it has nothing, since a pipe may keep it
- * waiting. */
+/*
+ * Nothing is ready until a whole round is read. Where rounds are long, as with many CPUs, the
+ * consumer gets one at once, so that it has work meanwhile; but not if keeping its blocks that long
+ * could fill the feed.
+ */
+static size_t batch_limit(const struct feed *feed)
+{
+	bool has_room = feed->pool.in_use * BLOCK_SIZE < MOST_WAITING_BYTES / 4;
+
+	return feed->worker && has_room ? LONGEST_BATCH : BATCH_RECORDS;
+}
+
+/*
+ * The worker's job. Without one it reads only when it has nothing, since a pipe may keep it
+ * waiting.
+ */
 static void gather(void *state)
 {
 	struct feed *feed = state;
@@ -223,8 +238,8 @@ static void gather(void *state)
 	size_t most_blocks = feed->pool.in_use + BATCH_BLOCKS;
 
 	while (!feed->description.bytes) {
-		order_take(&feed->order, batch, BATCH_RECORDS);
-		if (feed->at_end || batch->entries.count == BATCH_RECORDS ||
+		order_take(&feed->order, batch, batch_limit(feed));
+		if (feed->at_end || batch->entries.count >= BATCH_RECORDS ||
 		    (batch->entries.count && (!feed->worker || feed->pool.in_use >= most_blocks)))
 			return;
 		conclude_step(feed, queue_some(feed));
