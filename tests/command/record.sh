@@ -254,8 +254,10 @@ test_wrong_options_are_explained() {
 
 # ThreadSanitizer gives the workload a thread before its exec, which is left out: it counts nothing.
 thread_counts() {
-	perf report -T | sed -n '/^# *PID/,$p' |
-		awk '$1 ~ /^[0-9]+$/ { if (!workload) workload = $1; if ($3 || $1 != workload) print }'
+	perf report -T | sed -n '/^# *PID/,$p' | awk -v perf="$PERF" '$1 ~ /^[0-9]+$/ {
+		if (!workload) workload = $1
+		if (perf !~ "/races/perf$" || $3 || $1 != workload) print
+	}'
 }
 
 ids_of_first_event() {
